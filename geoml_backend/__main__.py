@@ -1,0 +1,5 @@
+import sys
+
+from geoml_backend.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Elements, oxides, units and reference compositions."""

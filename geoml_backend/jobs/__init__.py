@@ -1,0 +1,19 @@
+"""Whole tasks from files to files. The command line and the QGIS plugin both run these, and nothing else.
+
+Each module is one job: a `run` function that takes plain JSON values and returns a `Report`.
+"""
+
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Report:
+    summary: str  # for people
+    outputs: dict[str, str] = field(default_factory=dict)  # role -> path of each file written
+    details: dict[str, Any] = field(default_factory=dict)  # for programs; plain JSON values
+
+
+def run_job(name: str, options: dict[str, Any]) -> Report:
+    return import_module(f"{__name__}.{name}").run(**options)
