@@ -1,0 +1,77 @@
+"""What all static figures share: size, type, labels and saving. Neither pyplot nor the global style is touched."""
+
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from geoml_backend.chemistry.elements import OXIDE_FORMULAS
+from geoml_backend.errors import GeoMLError
+from geoml_backend.files import FilePath, atomic_output
+
+FIGURE_FORMATS = (".svg", ".pdf", ".png")
+PAGE_WIDTH = 7.0  # inches: two journal columns
+PRINT_DPI = 300
+MAX_PIXELS = 100_000_000
+TITLE_SIZE, LABEL_SIZE, TICK_SIZE, NOTE_SIZE = 9, 8.5, 7.5, 6.5
+INK, MUTED = "#222222", "#666666"
+
+_EDITABLE_TEXT: dict[Any, Any] = {"svg.fonttype": "none", "pdf.fonttype": 42, "svg.hashsalt": "geoml"}
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+class _EditableFigure(Figure):
+    """Keeps its text as text in SVG and PDF however it is saved, and shows itself in a notebook without pyplot."""
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with matplotlib.rc_context(_EDITABLE_TEXT):
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> bytes:
+        picture = BytesIO()
+        self.savefig(picture, format="png", dpi=120)
+        return picture.getvalue()
+
+
+def new_figure(width: float = PAGE_WIDTH, height: float = 4.0, *, layout: str = "constrained") -> Figure:
+    """An empty figure, sized in inches. `layout="none"` draws twice as fast, but leaves the margins to the caller."""
+    return _EditableFigure(figsize=(width, height), layout=layout, facecolor="white")
+
+
+def style_axes(ax: Axes) -> None:
+    ax.tick_params(which="both", labelsize=TICK_SIZE, width=0.6, color=INK, labelcolor=INK)
+    ax.spines[:].set(linewidth=0.6, color=INK)
+    for label in (ax.xaxis.label, ax.yaxis.label):
+        label.set(fontsize=LABEL_SIZE, color=INK)
+
+
+def check_figure_output(path: FilePath) -> None:
+    if Path(path).suffix.lower() not in FIGURE_FORMATS:
+        raise GeoMLError(f"Cannot draw to {path}: the name must end in .svg, .pdf or .png.")
+
+
+def save_figure(figure: Figure, path: FilePath, *, dpi: float = PRINT_DPI) -> None:
+    """Write SVG, PDF or PNG, as the name says."""
+    check_figure_output(path)
+    if not (dpi >= 20 and figure.get_figwidth() * figure.get_figheight() * dpi**2 <= MAX_PIXELS):
+        raise GeoMLError(f"The dpi must be at least 20 and give at most {MAX_PIXELS:,} pixels, which {dpi:g} does not.")
+    with atomic_output(path) as scratch, matplotlib.rc_context(_EDITABLE_TEXT):
+        figure.savefig(scratch, dpi=dpi)
+
+
+def plain(text: object) -> str:
+    """A user's text as matplotlib must be given it, so that `$` starts no formula."""
+    return " ".join(str(text).split()).replace("$", r"\$")
+
+
+def analyte_label(analyte: str) -> str:
+    """`TiO2` as `TiO₂`. Unicode subscripts stay editable text, and draw far faster than mathtext."""
+    return analyte.translate(_SUBSCRIPTS)
+
+
+def element_label(analyte: str) -> str:
+    """`TiO2` as `Ti`, for ratios, which are the same for an element and its oxide."""
+    return OXIDE_FORMULAS[analyte][0] if analyte in OXIDE_FORMULAS else analyte
