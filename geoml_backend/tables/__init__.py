@@ -1,0 +1,1 @@
+"""Users' files to one standard frame, and results to files."""
