@@ -12,7 +12,7 @@ MOBILITY_COLOURS = ("#2166ac", "#4393c3", "#92c5de", "#d1e5f0", "#f7f7f7", "#fdd
 # Only a gain or a loss takes the colour of its mobility. `size` is relative to such a sample's symbol.
 SYMBOLS: dict[str, dict[str, Any]] = {
     "changed": {"label": "Gain or loss", "shape": "circle", "size": 1.0, "fill": None, "outline": "#222222"},
-    "none": {"label": "No change beyond the uncertainty", "shape": "circle", "size": 0.6, "fill": "#bdbdbd", "outline": "#636363"},
+    "none": {"label": "Within uncertainty", "shape": "circle", "size": 0.6, "fill": "#bdbdbd", "outline": "#636363"},
     "assumed": {"label": "Assumed immobile", "shape": "square", "size": 0.55, "fill": "#ffffff", "outline": "#636363"},
     "unjudged": {"label": "Not judged", "shape": "cross", "size": 0.55, "fill": None, "outline": "#636363"},
 }  # fmt: skip
