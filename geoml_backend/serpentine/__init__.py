@@ -1,0 +1,1 @@
+"""Serpentine classes and compositional clusters, after Ji et al."""

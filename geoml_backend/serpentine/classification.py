@@ -1,0 +1,76 @@
+"""Lizardite or chrysotile (`L_Srp`), or antigorite (`H_Srp`), from an oxide analysis."""
+
+import numpy as np
+import pandas as pd
+
+from geoml_backend.errors import GeoMLError, warn
+from geoml_backend.files import FilePath
+from geoml_backend.results import provenance, record_step
+from geoml_backend.serpentine import columns, crystal_chemistry
+from geoml_backend.serpentine.formula import analyses_of, is_whole_rock, structural_formula
+from geoml_backend.serpentine.trained import TrainedClassifier
+from geoml_backend.tables.standard import standardize
+
+UNCERTAIN_BETWEEN = (0.35, 0.65)
+
+
+def classify_serpentine(
+    spots: pd.DataFrame, *, model: FilePath | TrainedClassifier | None = None, mineral_analyses: bool = False
+) -> pd.DataFrame:
+    """Add each spot's structural formula, class, probability of antigorite and status.
+
+    Every row is judged on its own. Earlier serpentine results, clusters included, are replaced.
+
+    model: a classifier from `train_serpentine`, or its file, in place of the built-in crystal chemistry.
+    mineral_analyses: the rows are minerals although they have LOI or trace elements, as separates and laser spots do.
+    """
+    results = standardize(spots.drop(columns=list(columns.SERPENTINE_COLUMNS), errors="ignore"))
+    if absent := [name for name in ("SiO2", "MgO") if name not in results]:
+        raise GeoMLError(f"Serpentine cannot be classified without {' and '.join(absent)}, which the table lacks.")
+    analyses = analyses_of(results)
+    formula = structural_formula(analyses.oxides)
+    rocks = is_whole_rock(results) & (not mineral_analyses)
+    mostly_rocks = rocks.sum() > analyses.has_silica_and_magnesia.sum() / 2
+    gaps = {"SiO2 or MgO is missing": ~analyses.has_silica_and_magnesia}
+
+    if model is None:
+        if mostly_rocks:
+            raise GeoMLError(
+                "This table holds whole-rock analyses (it has LOI or trace elements), on which the built-in classifier "
+                "fails: give a model trained on whole rocks (--model), or --mineral-analyses if these are minerals."
+            )
+        name = crystal_chemistry.NAME
+        gaps["FeOT is missing"] = crystal_chemistry.lacks_iron(analyses) & (analyses["SiO2"] > 0)
+        objections = {"a whole-rock analysis": rocks, **crystal_chemistry.objections(analyses, formula)}
+        log_odds = crystal_chemistry.antigorite_log_odds(formula, analyses.total)
+    else:
+        trained = model if isinstance(model, TrainedClassifier) else TrainedClassifier.load(model)
+        if mostly_rocks and not trained.whole_rock:
+            warn(
+                "The model was trained on mineral analyses, but this table holds whole rocks; its scores do not apply."
+            )
+        name = trained.name
+        objections = {"unlike the model's training analyses": trained.out_of_range(analyses)}
+        log_odds = trained.log_odds(analyses)
+
+    reasons = {**gaps, **objections}
+    reason = np.select(list(reasons.values()), list(range(len(reasons))), -1)
+    judged = reason < 0
+    probability = np.where(judged, 1 / (1 + np.exp(-log_odds)), np.nan)
+    near_tie = (probability >= UNCERTAIN_BETWEEN[0]) & (probability <= UNCERTAIN_BETWEEN[1])
+    status = np.select([near_tie, judged, reason >= len(gaps)], [1, 0, 2], 3)  # positions in STATUSES
+
+    results["serpentine_class"] = pd.Categorical.from_codes(np.where(judged, probability > 0.5, -1), columns.CLASSES)
+    results["p_antigorite"] = probability
+    results["serpentine_status"] = pd.Categorical.from_codes(status, columns.STATUSES)
+    results["serpentine_reason"] = pd.Categorical.from_codes(reason, list(reasons))
+    results["serpentine_model"] = pd.Categorical.from_codes(np.zeros(len(results), np.int8), [name])
+    for ratio in ("M_T", "Mg_number"):  # kept for spots that were turned away, since they show why
+        results[ratio] = np.where(
+            analyses.has_silica_and_magnesia & np.isfinite(formula[ratio]), formula[ratio], np.nan
+        )
+    for cation, oxide, column in zip(columns.CATIONS, columns.OXIDES, columns.APFU_COLUMNS, strict=True):
+        results[column] = np.where(judged & ~rocks & ~np.isnan(analyses[oxide]), formula[cation], np.nan)
+    results.attrs["geoml"] = {step: kept for step, kept in provenance(results).items() if step != "clusters"}
+    record_step(results, "serpentine", model=name)
+    return results

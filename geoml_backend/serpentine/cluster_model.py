@@ -1,0 +1,76 @@
+"""The fitted clusters of one class, and the file that keeps them."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from geoml_backend.files import FilePath
+from geoml_backend.model_file import read_model, write_model
+from geoml_backend.serpentine.columns import CLASSES, OXIDES
+from geoml_backend.serpentine.log_ratios import LogRatioSpace, without_rounding
+from geoml_backend.serpentine.partition import Partition, best_count, fit_partition, stability, survey_counts
+
+KIND, FORMAT_VERSION = "serpentine clusters", 1
+
+_MOST_FITTED_SPOTS = 10_000
+
+
+@dataclass(frozen=True)
+class ClassClusters:
+    space: LogRatioSpace
+    partition: Partition
+    report: dict[str, Any]  # plain JSON: how the clusters were found, and how stable they are
+
+
+def fit_clusters(
+    oxides: np.ndarray, limits: np.ndarray, shaping: np.ndarray, *, k: int | None, method: str, paper_zeros: bool
+) -> tuple[ClassClusters, np.ndarray]:
+    """Fit clusters to the `shaping` spots and number them by their size over all; also gives all spots' components."""
+    random = np.random.default_rng(0)
+    # Sorted before they are shuffled, so that the order of the table's rows does not matter.
+    rows = np.flatnonzero(shaping)[np.lexsort(np.hstack([limits, oxides])[shaping].T)]
+    rows = random.permutation(rows)[:_MOST_FITTED_SPOTS]
+    space = LogRatioSpace.fit(oxides[rows], limits[rows], paper_zeros)
+    points = space.components(oxides, limits)
+
+    unrounded = space.components(without_rounding(oxides[rows], random), limits[rows])
+    survey = survey_counts(unrounded, method)
+    # Where k was chosen on the unrounded points, other points could give other clusters than those that were tested.
+    fitted = points[rows] if k else unrounded
+    partition = fit_partition(fitted, k or best_count(survey), method)
+    sizes = np.bincount(partition.assign(points), minlength=len(partition.centres))
+    partition = partition.reordered(np.lexsort([partition.centres[:, 0], -sizes])[: np.count_nonzero(sizes)])
+    report = {
+        "k": len(partition.centres),
+        "k_from": "user" if k else "silhouette",
+        "method": method,
+        "n_fitted": len(rows),
+        "oxides": [OXIDES[index] for index in space.used],
+        "explained_variance": space.explained.round(4).tolist(),
+        "silhouettes": survey,
+        "stability": stability(fitted, partition, method).round(3).tolist(),
+    }
+    return ClassClusters(space, partition, report), points
+
+
+def write_clusters(path: FilePath, clusters: dict[str, ClassClusters]) -> None:
+    def plain(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+        return {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in fields}
+
+    write_model(path, KIND, FORMAT_VERSION, {name: asdict(kept, dict_factory=plain) for name, kept in clusters.items()})
+
+
+def read_clusters(path: FilePath) -> dict[str, ClassClusters]:
+    def build(stored: dict[str, Any]) -> ClassClusters:
+        space, partition = (
+            {name: np.array(value) for name, value in dict(stored[part]).items()} for part in ("space", "partition")
+        )
+        clusters = ClassClusters(LogRatioSpace(**space), Partition(**partition), stored["report"])  # type: ignore[arg-type]
+        # A trial run, so that damage is reported as the file's.
+        clusters.partition.assign(clusters.space.components(np.ones((1, len(OXIDES))), np.zeros((1, len(OXIDES)))))
+        return clusters
+
+    return read_model(
+        path, KIND, FORMAT_VERSION, lambda content: {name: build(content[name]) for name in CLASSES if name in content}
+    )

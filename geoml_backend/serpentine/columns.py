@@ -1,0 +1,19 @@
+"""The vocabulary of serpentine results."""
+
+LOW, HIGH = "L_Srp", "H_Srp"
+CLASSES = (LOW, HIGH)
+
+OK, UNCERTAIN, NOT_SERPENTINE, TOO_FEW_INPUTS = "ok", "uncertain", "not_serpentine", "too_few_inputs"
+STATUSES = (OK, UNCERTAIN, NOT_SERPENTINE, TOO_FEW_INPUTS)
+
+# The eight oxides of Ji et al., and the cation of each.
+OXIDES = ("SiO2", "TiO2", "Al2O3", "Cr2O3", "FeOT", "MnO", "NiO", "MgO")
+CATIONS = ("Si", "Ti", "Al", "Cr", "Fe", "Mn", "Ni", "Mg")
+
+APFU_COLUMNS = tuple(f"{cation}_apfu" for cation in CATIONS)
+COMPONENT_COLUMNS = ("serpentine_PC1", "serpentine_PC2", "serpentine_PC3")
+CLUSTER_COLUMNS = ("serpentine_label", "serpentine_cluster", *COMPONENT_COLUMNS)
+SERPENTINE_COLUMNS = (
+    *("serpentine_class", "p_antigorite", "serpentine_status", "serpentine_reason", "serpentine_model"),
+    *("M_T", "Mg_number", *APFU_COLUMNS, *CLUSTER_COLUMNS),
+)

@@ -1,0 +1,72 @@
+"""Oxide analyses, and the structural formula of serpentine on 7 oxygens."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from geoml_backend.chemistry.elements import OXIDE_FORMULAS, TRACE_ELEMENTS, molar_mass
+from geoml_backend.serpentine.columns import CATIONS, OXIDES
+from geoml_backend.tables.standard import contents
+
+OXYGENS = 7
+_IMPURITIES = ("CaO", "Na2O", "K2O", "P2O5")
+# A microprobe also reports these, so they do not mark a whole-rock analysis.
+_PROBE_TRACES = ("Cr", "Ni", "Co", "Zn", "Cu", "V", "Ba", "Sr")
+
+
+@dataclass(frozen=True)
+class Analyses:
+    """The eight oxides in wt%, a row for each spot."""
+
+    oxides: np.ndarray  # NaN where not reported, 0 where below detection
+    limits: np.ndarray  # the detection limit where one is stated, else 0
+    impurities: np.ndarray  # CaO + Na2O + K2O + P2O5, which have no site in serpentine
+
+    def __getitem__(self, oxide: str) -> np.ndarray:
+        return self.oxides[:, OXIDES.index(oxide)]
+
+    @property
+    def total(self) -> np.ndarray:
+        return np.nansum(self.oxides, axis=1) + self.impurities
+
+    @property
+    def has_silica_and_magnesia(self) -> np.ndarray:
+        return ~np.isnan(self["SiO2"] + self["MgO"])
+
+
+def analyses_of(standard: pd.DataFrame) -> Analyses:
+    """Read the oxides of a standard frame. Ni and Cr in ppm count as NiO and Cr2O3."""
+    oxides = np.array(contents(standard, OXIDES), order="F")
+    limits = np.zeros(oxides.shape, order="F")
+    for index, oxide in enumerate(OXIDES):
+        for name in (oxide, CATIONS[index]):
+            if f"{name}_detection_limit" in standard:
+                given = standard[f"{name}_detection_limit"].to_numpy(float, na_value=np.nan)
+                below = np.isnan(oxides[:, index]) & ~np.isnan(given)
+                oxides[below, index] = 0
+                limits[below, index] = contents(pd.DataFrame({name: given[below]}), [oxide])[:, 0]
+    return Analyses(oxides, limits, np.nansum(contents(standard, _IMPURITIES), axis=1))
+
+
+def is_whole_rock(standard: pd.DataFrame) -> np.ndarray:
+    """Rows with a loss on ignition, or with three or more trace elements that a microprobe does not measure."""
+    traces = [name for name in TRACE_ELEMENTS if name in standard and name not in _PROBE_TRACES]
+    marked = standard[traces].notna().to_numpy().sum(axis=1) >= 3
+    return marked | standard["LOI"].notna().to_numpy() if "LOI" in standard else marked
+
+
+def structural_formula(oxides: np.ndarray) -> dict[str, np.ndarray]:
+    """Cations on 7 oxygens, by symbol, with `M_T` and `Mg_number`.
+
+    All iron counts as ferrous. Al and Cr are split equally between the octahedral (M) and tetrahedral (T) sites,
+    as the Tschermak substitution has them.
+    """
+    cations, oxygens = np.array([np.divide(OXIDE_FORMULAS[name][1:], molar_mass(name)) for name in OXIDES]).T
+    present = np.where(np.isnan(oxides), 0, oxides)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        scale = OXYGENS / (present * oxygens).sum(axis=1)
+        apfu = {cation: present[:, index] * cations[index] * scale for index, cation in enumerate(CATIONS)}
+        shared = (apfu["Al"] + apfu["Cr"]) / 2
+        octahedral = apfu["Mg"] + apfu["Fe"] + apfu["Mn"] + apfu["Ni"] + apfu["Ti"] + shared
+        return {**apfu, "M_T": octahedral / (apfu["Si"] + shared), "Mg_number": apfu["Mg"] / (apfu["Mg"] + apfu["Fe"])}
