@@ -75,3 +75,9 @@ def analyte_label(analyte: str) -> str:
 def element_label(analyte: str) -> str:
     """`TiO2` as `Ti`, for ratios, which are the same for an element and its oxide."""
     return OXIDE_FORMULAS[analyte][0] if analyte in OXIDE_FORMULAS else analyte
+
+
+def shortened(text: object, limit: int = 40) -> str:
+    """Cut from the middle, because names in a series differ at their ends."""
+    name = " ".join(str(text).split())
+    return name if len(name) <= limit else f"{name[: limit // 2 - 1]}…{name[-(limit // 2) :]}"

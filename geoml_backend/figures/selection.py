@@ -1,0 +1,203 @@
+"""The samples that a diagram shows, and what must be said about them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from geoml_backend.chemistry.elements import MAJOR_OXIDES, analyte_named
+from geoml_backend.chemistry.reference import SPIDER_ORDER
+from geoml_backend.errors import GeoMLError, name_some, warn
+from geoml_backend.figures.style import element_label, shortened
+from geoml_backend.results import log_mobility, mobility_elements, provenance
+from geoml_backend.tables.standard import contents
+
+# Beyond this many, lines cannot be told apart, and samples are summarised.
+MAX_DRAWN_SINGLY = 6
+
+Names = str | int | Iterable[str | int] | None
+Rows = int | Iterable[int] | None
+
+_REASONS = {"too_few_inputs": "too few inputs", "outside_reference": "outside the reference"}
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Rows of a result table. Methods that take `elements` give an array of samples by elements."""
+
+    frame: pd.DataFrame
+    rows: np.ndarray  # positions in the whole table
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, which: np.ndarray | list[int]) -> "Selection":
+        return Selection(self.frame.iloc[which], self.rows[which])
+
+    @cached_property
+    def elements(self) -> list[str]:
+        """In the order of a spider diagram, then the major oxides, then the rest."""
+        held = mobility_elements(self.frame)
+        return [name for name in dict.fromkeys((*SPIDER_ORDER, *MAJOR_OXIDES, *held)) if name in held]
+
+    @cached_property
+    def judged(self) -> np.ndarray:
+        return self.texts("protolith_status", absent="ok") == "ok"
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """Sample names, with the row (counted from 1) where a name is missing or does not tell them apart."""
+        names = pd.Series([shortened(name) for name in sample_names(self.frame)])
+        return [
+            f"Row {row + 1}" if not name else f"{name} (row {row + 1})" if repeated else name
+            for name, row, repeated in zip(names, self.rows, names.duplicated(keep=False), strict=True)
+        ]
+
+    def numbers(self, column: str) -> np.ndarray:
+        if column not in self.frame:
+            return np.full(len(self), np.nan)
+        return self.frame[column].to_numpy(float, na_value=np.nan)
+
+    def texts(self, column: str, absent: str = "") -> np.ndarray:
+        if column not in self.frame:
+            return np.full(len(self), absent, object)
+        values = self.frame[column].to_numpy(object)
+        return np.where(pd.isna(values), "", values)
+
+    def result(self, elements: Sequence[str], suffix: str) -> np.ndarray:
+        return np.column_stack([self.numbers(f"{element}_{suffix}") for element in elements])
+
+    def calls(self, elements: Sequence[str]) -> np.ndarray:
+        return np.column_stack([self.texts(f"{element}_change") for element in elements])
+
+    def measured(self, elements: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Contents, and which are below detection. Those are given as their limit, or NaN if none was stated."""
+        values, limits = contents(self.frame, elements), self.result(elements, "detection_limit")
+        return np.where(np.isnan(values) & (limits > 0), limits, values), np.isnan(values) & (limits >= 0)
+
+    def mobility(self, elements: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Mobilities, and which are below detection. Those are given as their bound, or NaN if there is none."""
+        logs = [log_mobility(self.frame, element) for element in elements]
+        values = 10 ** np.column_stack([log.value for log in logs])
+        unstated = np.isnan(values) & (self.result(elements, "detection_limit") == 0) & self.judged[:, None]
+        return values, np.column_stack([log.is_bound for log in logs]) | unstated
+
+    def pick_elements(self, wanted: str | Iterable[str] | None, possible: Sequence[str]) -> list[str]:
+        """The elements that the user asked for, in their order; all that are possible if they asked for none."""
+        names = wanted.replace(",", " ").split() if isinstance(wanted, str) else [] if wanted is None else wanted
+        chosen = list(dict.fromkeys(map(analyte_named, names))) or list(possible)
+        if lacking := [name for name in chosen if name not in possible]:
+            raise GeoMLError(f"This diagram cannot show {name_some(lacking)}; choose from {', '.join(possible)}.")
+        if not chosen:
+            raise GeoMLError("The table holds none of the elements that this diagram shows.")
+        return chosen
+
+    def require_protoliths(self) -> None:
+        if "protolith_status" not in self.frame:
+            raise GeoMLError("This table holds no protoliths; use the results of `geoml protolith` or mass_transfer.")
+
+    def title(self) -> str:
+        """The name of a lone sample or the count of many. A few are named in the legend instead."""
+        if len(self) <= MAX_DRAWN_SINGLY:
+            return self.labels[0] if len(self) == 1 else ""
+        return self.count()
+
+    def count(self) -> str:
+        judged = int(self.judged.sum())
+        noun = "sample" if "protolith_status" in self.frame else "region"
+        return f"{f'{judged:,} of ' if 0 < judged < len(self) else ''}{len(self):,} {noun}{'s' * (len(self) > 1)}"
+
+    def footnote(self, *more: str) -> str:
+        """What the numbers rest on and which samples have none, under the table's own note on a line of its own."""
+        sentences = " ".join(f"{sentence}." for sentence in (*self._basis(), *self._unjudged(), *more) if sentence)
+        return f"{provenance(self.frame).get('note') or ''}\n{sentences}"
+
+    def _basis(self) -> list[str]:
+        if not self.judged.any():
+            return []
+        used = set(self.texts("immobile_used")[self.judged]) - {""}
+        inputs = ", ".join(map(element_label, max(sorted(used), key=len).split(","))) if used else "immobile elements"
+        anchored = self.numbers("fresh_used")[self.judged] > 0
+        if "fresh_used" not in self.frame:
+            anchored |= bool(provenance(self.frame).get("protolith", {}).get("fresh"))
+        against = "young basalts"
+        if anchored.any():
+            against = "fresh samples" if anchored.all() else "fresh samples where there are any, else young basalts"
+        gaps = " (or those that a sample has)" if len(used) > 1 else ""
+        return [f"Protolith from {inputs}{gaps}, against {against}", *self._mass()]
+
+    def _mass(self) -> list[str]:
+        ratio, low, high = (self.numbers(f"mass_ratio{end}")[self.judged] for end in ("", "_lo", "_hi"))
+        if np.isnan(ratio).all():
+            # A table of regions does not say how its samples were corrected.
+            return ["Constant mass assumed"] if "protolith_status" in self.frame else []
+        if len(ratio) == 1:
+            return [f"Mass ratio {ratio[0]:.2f} ({low[0]:.2f}–{high[0]:.2f})"]
+        return [f"Mass change estimated{' where possible' if np.isnan(ratio).any() else ''}"]
+
+    def _unjudged(self) -> list[str]:
+        statuses = self.texts("protolith_status")
+        sentences = []
+        for status in sorted(set(statuses[~self.judged])):
+            which = np.flatnonzero(statuses == status)
+            who = ", ".join(self.labels[at] for at in which) if len(self) <= MAX_DRAWN_SINGLY else f"{len(which):,}"
+            sentences.append(f"Not judged ({_REASONS.get(status, 'no result')}): {who}")
+        return sentences
+
+
+def select_samples(results: pd.DataFrame, samples: Names = None, rows: Rows = None) -> Selection:
+    """Choose by name or by position from 0; with neither, every row. A repeated name gives all its rows."""
+    if not mobility_elements(results):
+        raise GeoMLError("This table holds no mass transfer; run `geoml protolith` or mass_transfer on it first.")
+    if samples is not None and rows is not None:
+        raise GeoMLError("Choose samples by name or by row, not both.")
+    if samples is not None:
+        positions = _rows_named(results, samples)
+    elif rows is not None:
+        positions = _checked_rows(rows, len(results))
+    else:
+        positions = np.arange(len(results))
+    if not len(positions):
+        raise GeoMLError("There are no samples to draw.")
+    selection = Selection(results if samples is None and rows is None else results.iloc[positions], positions)
+    if not selection.judged.any():
+        who = selection.labels[0] + " was not" if len(selection) == 1 else "None of these samples was"
+        warn(f"{who} judged, so there is no protolith or mobility to draw.")
+    return selection
+
+
+def sample_names(frame: pd.DataFrame) -> pd.Series:
+    return as_names(frame["sample"] if "sample" in frame else pd.Series("", index=range(len(frame))))
+
+
+def as_names(values: pd.Series) -> pd.Series:
+    # Sample numbers in a column with a gap arrive as floats: 176741.0 is sample 176741.
+    numbered = values.convert_dtypes() if values.dtype.kind == "f" else values
+    return numbered.astype("string").fillna("").str.strip()
+
+
+def _rows_named(results: pd.DataFrame, samples: str | int | Iterable[str | int]) -> np.ndarray:
+    listed = list(samples) if isinstance(samples, Iterable) and not isinstance(samples, str) else [samples]
+    wanted = pd.Index(as_names(pd.Series(listed)).unique())
+    names = sample_names(results)
+    places = wanted.get_indexer(names)
+    counts = np.bincount(places[places >= 0], minlength=len(wanted))
+    if unknown := list(wanted[counts == 0]):
+        known = {name.casefold(): name for name in names.iloc[:20_000]}
+        close = [known[name] for name in get_close_matches(unknown[0].casefold(), known)]
+        hint = f"did you mean {' or '.join(close)}?" if close else f"it has {name_some(names.unique())}."
+        raise GeoMLError(f"The table has no sample named {name_some(repr(name) for name in unknown)}; {hint}")
+    if repeated := list(wanted[counts > 1]):
+        warn(f"Several rows are named {name_some(repeated)}; all of them are drawn.")
+    found = np.flatnonzero(places >= 0)
+    return found[np.argsort(places[found], kind="stable")]
+
+
+def _checked_rows(rows: int | Iterable[int], count: int) -> np.ndarray:
+    positions = np.array(list(rows) if isinstance(rows, Iterable) else [rows])
+    if len(positions) and (positions.dtype.kind not in "iu" or positions.min() < 0 or positions.max() >= count):
+        raise GeoMLError(f"A chosen row is not one of the table's {count:,} rows.")
+    return pd.unique(positions.astype(int))
