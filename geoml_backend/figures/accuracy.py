@@ -155,7 +155,7 @@ def _draw_ranks(
 def _draw_groups(ax: Axes, groups: dict[str, np.ndarray], label: str) -> Legend:
     x = np.arange(len(groups))
     legend = draw_boxes(ax, x, Spread.of([(errors, np.zeros(len(errors), bool)) for errors in groups.values()]))
-    style = marks("o", GAIN_COLOUR, size=3.5) | {"zorder": 6}
+    style = marks("o", GAIN_COLOUR, size=3.5, zorder=6)
     (means,) = ax.plot(x, [errors.mean() for errors in groups.values()], **style)
     ax.set_xticks(x, list(groups))
     ax.set_xlabel(label)

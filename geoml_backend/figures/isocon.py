@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from geoml_backend.figures.selection import MAX_DRAWN_SINGLY, Names, Rows, Selection, select_samples
 from geoml_backend.figures.sheet import Legend, Sheet, Size, log_axis, log_limits, say_in_panel, text_width
-from geoml_backend.figures.style import INK, LABEL_SIZE, MUTED, NOTE_SIZE, analyte_label, plain
+from geoml_backend.figures.style import INK, LABEL_SIZE, MUTED, NOTE_SIZE, analyte_label, plain, shortened
 from geoml_backend.figures.symbols import GAIN_COLOUR, GREY, Spread, call_colours, call_legend, draw_calls, key
 from geoml_backend.results import ASSUMED, GAIN, LOSS
 
@@ -56,7 +56,8 @@ def plot_isocon(
         lines |= _draw_panel(panel, one, limits)
     if len(points) > 1:
         for panel, label in zip(sheet.panels, chosen.labels, strict=True):
-            panel.set_title(plain(label), loc="left", size=LABEL_SIZE, color=INK, pad=3)
+            name = shortened(label, int((sheet.width - 46) / 2 / (0.62 * LABEL_SIZE)))
+            panel.set_title(plain(name), loc="left", size=LABEL_SIZE, color=INK, pad=3)
     known = [np.isfinite(one.rock) for one in points]
     calls, is_bound = (
         np.concatenate([getattr(one, name)[these] for one, these in zip(points, known, strict=True)])

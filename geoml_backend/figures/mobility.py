@@ -90,7 +90,7 @@ def _draw_summary(
     x, spread = np.arange(len(elements)), Spread.of_columns(values, is_bound)
     legend = draw_boxes(ax, x, spread)
     if (is_input := (chosen.calls(elements) == ASSUMED).any(axis=0)).any():
-        style = marks("D", INK, filled=False, size=4) | {"zorder": 6}
+        style = marks("D", INK, filled=False, size=4, zorder=6)
         legend["Input"] = ax.plot(x[is_input], spread.median[is_input], **style)[0]
     legend |= mark_unstated_limits(ax, x[is_bound.any(axis=0) & np.isnan(spread.median)])
     return legend, [spread.low, spread.high]

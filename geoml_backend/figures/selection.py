@@ -34,9 +34,6 @@ class Selection:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def take(self, which: np.ndarray | list[int]) -> "Selection":
-        return Selection(self.frame.iloc[which], self.rows[which])
-
     @cached_property
     def elements(self) -> list[str]:
         """In the order of a spider diagram, then the major oxides, then the rest."""
@@ -108,7 +105,7 @@ class Selection:
     def count(self) -> str:
         judged = int(self.judged.sum())
         noun = "sample" if "protolith_status" in self.frame else "region"
-        return f"{f'{judged:,} of ' if 0 < judged < len(self) else ''}{len(self):,} {noun}{'s' * (len(self) > 1)}"
+        return f"{f'{judged:,} of ' if 0 < judged < len(self) else ''}{_counted(len(self), noun)}"
 
     def footnote(self, *more: str) -> str:
         """What the numbers rest on and which samples have none, under the table's own note on a line of its own."""
@@ -143,7 +140,10 @@ class Selection:
         sentences = []
         for status in sorted(set(statuses[~self.judged])):
             which = np.flatnonzero(statuses == status)
-            who = ", ".join(self.labels[at] for at in which) if len(self) <= MAX_DRAWN_SINGLY else f"{len(which):,}"
+            if len(self) <= MAX_DRAWN_SINGLY:
+                who = ", ".join(self.labels[at] for at in which)
+            else:
+                who = _counted(len(which), "sample")
             sentences.append(f"Not judged ({_REASONS.get(status, 'no result')}): {who}")
         return sentences
 
@@ -167,6 +167,10 @@ def select_samples(results: pd.DataFrame, samples: Names = None, rows: Rows = No
         who = selection.labels[0] + " was not" if len(selection) == 1 else "None of these samples was"
         warn(f"{who} judged, so there is no protolith or mobility to draw.")
     return selection
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def sample_names(frame: pd.DataFrame) -> pd.Series:

@@ -142,7 +142,7 @@ def _line_count(text: str) -> int:
 
 def log_limits(*values: np.ndarray, include: Sequence[float] = ()) -> tuple[float, float]:
     """Limits for a log axis that hold all the values, with a margin."""
-    every = np.concatenate([np.ravel(part) for part in (*values, include)])
+    every = np.concatenate([np.ravel(part) for part in (*values, np.array(include))])
     every = every[np.isfinite(every) & (every > 0)]
     low, high = (every.min(), every.max()) if len(every) else (1.0, 100.0)
     margin = max((high / low) ** 0.06, 1.25)
@@ -161,7 +161,8 @@ def log_axis(ax: Axes, which: Literal["x", "y"], limits: tuple[float, float], *,
             break
     ticks = ticks[:: ceil(len(ticks) / most_ticks)]
     axis = ax.xaxis if which == "x" else ax.yaxis
-    ax.set(**{f"{which}scale": "log", f"{which}lim": limits})
+    ax.set(**{f"{which}lim": limits})
+    ax.set(**{f"{which}scale": "log"})
     axis.set_minor_locator(NullLocator())
     axis.set_tick_params(direction="in", length=4)
     axis.set_ticks(ticks, [f"{tick:g}" for tick in ticks])

@@ -115,7 +115,7 @@ def _draw_pattern(ax: Axes, values: np.ndarray, colour: str) -> object:
     known = np.flatnonzero(values > 0)
     if (np.diff(known) > 1).any():
         ax.plot(known, values[known], color=colour, linewidth=0.6, linestyle=":")
-    return ax.plot(values, **marks("o", colour, size=3) | {"linestyle": "-", "linewidth": 1.1})[0]
+    return ax.plot(values, **marks("o", colour, size=3, linestyle="-", linewidth=1.1))[0]
 
 
 def _band_key(colour: str, linestyle: str) -> tuple[object, object]:

@@ -2,7 +2,7 @@
 
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, cast
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -36,9 +36,11 @@ class _EditableFigure(Figure):
         return picture.getvalue()
 
 
-def new_figure(width: float = PAGE_WIDTH, height: float = 4.0, *, layout: str = "constrained") -> Figure:
+def new_figure(
+    width: float = PAGE_WIDTH, height: float = 4.0, *, layout: Literal["constrained", "none"] = "constrained"
+) -> Figure:
     """An empty figure, sized in inches. `layout="none"` draws twice as fast, but leaves the margins to the caller."""
-    return _EditableFigure(figsize=(width, height), layout=layout, facecolor="white")
+    return _EditableFigure(figsize=(width, height), layout=cast(Any, layout), facecolor="white")
 
 
 def style_axes(ax: Axes) -> None:

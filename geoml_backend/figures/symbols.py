@@ -33,11 +33,11 @@ _CALLS = {
 _LEGEND_ORDER = (GAIN, LOSS, UNCHANGED, ASSUMED, "")
 
 
-def marks(marker: str, colour: str, *, filled: bool = True, size: float = 4.5) -> dict[str, Any]:
+def marks(marker: str, colour: str, *, filled: bool = True, size: float = 4.5, **more: Any) -> dict[str, Any]:
     """The style of points without a line."""
     return {
         "linestyle": "", "marker": marker, "markersize": size, "color": colour, "zorder": 3,
-        "markerfacecolor": colour if filled else "white", "markeredgewidth": min(0.8, size / 5),
+        "markerfacecolor": colour if filled else "white", "markeredgewidth": min(0.8, size / 5), **more,
     }  # fmt: skip
 
 
@@ -61,18 +61,17 @@ def draw_calls(
     *,
     colour: str | None = None,
     size: float = 4.5,
-    bound_marker: str = "v",
 ) -> None:
     """Filled for a gain or loss, open within the uncertainty, a diamond for an input and a triangle for a bound."""
     shown = np.isfinite(x) & np.isfinite(y)
     for call in _CALLS:
         for bound in (False, True):
             if (these := shown & (calls == call) & (is_bound == bound)).any():
-                style = _call_marks(call, colour, size, bound=bound) | ({"marker": bound_marker} if bound else {})
+                style = _call_marks(call, colour, size, bound=bound)
                 ax.plot(x[these], y[these], rasterized=len(x) > MAX_VECTOR_POINTS, **style)
 
 
-def call_legend(calls: np.ndarray, is_bound: np.ndarray, *, coloured: bool = True, bound_marker: str = "v") -> Legend:
+def call_legend(calls: np.ndarray, is_bound: np.ndarray, *, coloured: bool = True) -> Legend:
     """Explains the symbols of just these points; `coloured` is False where colour tells samples apart."""
     present = set(pd.unique(calls[~is_bound | (calls != "")]))
     legend: Legend = {}
@@ -80,7 +79,7 @@ def call_legend(calls: np.ndarray, is_bound: np.ndarray, *, coloured: bool = Tru
         label = "Gain or loss" if call in (GAIN, LOSS) and not coloured else _CALLS[call][0]
         legend[label] = key(**_call_marks(call, None if coloured else INK))
     if is_bound.any():
-        legend[BOUND_LABEL] = key(**marks(bound_marker, INK, filled=False, size=5.5))
+        legend[BOUND_LABEL] = key(**marks("v", INK, filled=False, size=5.5))
     return legend
 
 
@@ -148,8 +147,8 @@ def draw_boxes(ax: Axes, x: np.ndarray, spread: Spread, *, width: float = 0.6, f
     return legend | mark_bounded_medians(ax, x, spread)
 
 
-def mark_bounded_medians(ax: Axes, x: np.ndarray, spread: Spread, colour: str = INK, marker: str = "v") -> Legend:
+def mark_bounded_medians(ax: Axes, x: np.ndarray, spread: Spread, colour: str = INK) -> Legend:
     if not spread.median_is_bound.any():
         return {}
-    style = marks(marker, colour, filled=False, size=5.5) | {"zorder": 6}
+    style = marks("v", colour, filled=False, size=5.5, zorder=6)
     return {BOUND_LABEL: ax.plot(x[spread.median_is_bound], spread.median[spread.median_is_bound], **style)[0]}

@@ -206,8 +206,9 @@ def _category_axis(ax: Axes, categories: list[str], width: float, *, labelled: b
     longest = max(text_width(label, TICK_SIZE) for label in labels)
     room = width / len(labels)
     angle = 0 if longest < room - 3 else 40 if longest < 55 + room / 2 and room > 16 else 90
-    slant = {"rotation": angle, "rotation_mode": "anchor", "ha": "right", "va": "center" if angle == 90 else "top"}
     ax.set_xlim(-0.6, len(labels) - 0.4)
-    ax.set_xticks(range(len(labels)), [plain(label) for label in labels], **(slant if angle else {}))
+    ax.set_xticks(range(len(labels)), [plain(label) for label in labels])
+    for label in ax.get_xticklabels() if angle else ():
+        label.set(rotation=angle, rotation_mode="anchor", ha="right", va="center" if angle == 90 else "top")
     ax.tick_params(axis="x", labelbottom=labelled)
     return 32 + longest * np.sin(np.radians(angle))
