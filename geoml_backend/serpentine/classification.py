@@ -7,7 +7,7 @@ from geoml_backend.errors import GeoMLError, warn
 from geoml_backend.files import FilePath
 from geoml_backend.results import provenance, record_step
 from geoml_backend.serpentine import columns, crystal_chemistry
-from geoml_backend.serpentine.formula import analyses_of, is_whole_rock, structural_formula
+from geoml_backend.serpentine.formula import analyses_of, is_mostly, is_whole_rock, structural_formula
 from geoml_backend.serpentine.trained import TrainedClassifier
 from geoml_backend.tables.standard import standardize
 
@@ -30,8 +30,7 @@ def classify_serpentine(
     analyses = analyses_of(results)
     formula = structural_formula(analyses.oxides)
     rocks = is_whole_rock(results) & (not mineral_analyses)
-    mostly_rocks = rocks.sum() > analyses.has_silica_and_magnesia.sum() / 2
-    gaps = {"SiO2 or MgO is missing": ~analyses.has_silica_and_magnesia}
+    mostly_rocks = is_mostly(rocks, analyses)
 
     if model is None:
         if mostly_rocks:
@@ -40,25 +39,27 @@ def classify_serpentine(
                 "fails: give a model trained on whole rocks (--model), or --mineral-analyses if these are minerals."
             )
         name = crystal_chemistry.NAME
-        gaps["FeOT is missing"] = crystal_chemistry.lacks_iron(analyses) & (analyses["SiO2"] > 0)
-        objections = {"a whole-rock analysis": rocks, **crystal_chemistry.objections(analyses, formula)}
+        reasons = {"a whole-rock analysis": rocks, **crystal_chemistry.objections(analyses, formula)}
         log_odds = crystal_chemistry.antigorite_log_odds(formula, analyses.total)
     else:
-        trained = model if isinstance(model, TrainedClassifier) else TrainedClassifier.load(model)
-        if mostly_rocks and not trained.whole_rock:
+        trained = TrainedClassifier.of(model)
+        if mostly_rocks != trained.whole_rock and len(results):
             warn(
-                "The model was trained on mineral analyses, but this table holds whole rocks; its scores do not apply."
+                f"The model was trained on {trained.material}, which these do not seem to be; its scores may not hold."
             )
         name = trained.name
-        objections = {"unlike the model's training analyses": trained.out_of_range(analyses)}
+        reasons = {
+            columns.NO_MAJORS: ~analyses.has_silica_and_magnesia,
+            "unlike the model's training analyses": trained.out_of_range(analyses),
+        }
         log_odds = trained.log_odds(analyses)
 
-    reasons = {**gaps, **objections}
     reason = np.select(list(reasons.values()), list(range(len(reasons))), -1)
     judged = reason < 0
     probability = np.where(judged, 1 / (1 + np.exp(-log_odds)), np.nan)
     near_tie = (probability >= UNCERTAIN_BETWEEN[0]) & (probability <= UNCERTAIN_BETWEEN[1])
-    status = np.select([near_tie, judged, reason >= len(gaps)], [1, 0, 2], 3)  # positions in STATUSES
+    incomplete = [code for code, text in enumerate(reasons) if text in (columns.NO_MAJORS, columns.NO_IRON)]
+    status = np.select([near_tie, judged, np.isin(reason, incomplete)], [1, 0, 3], 2)  # positions in STATUSES
 
     results["serpentine_class"] = pd.Categorical.from_codes(np.where(judged, probability > 0.5, -1), columns.CLASSES)
     results["p_antigorite"] = probability

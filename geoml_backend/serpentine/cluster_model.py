@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from geoml_backend.files import FilePath
 from geoml_backend.model_file import read_model, write_model
@@ -14,6 +15,9 @@ from geoml_backend.serpentine.partition import Partition, best_count, fit_partit
 KIND, FORMAT_VERSION = "serpentine clusters", 1
 
 _MOST_FITTED_SPOTS = 10_000
+_SUBSTITUENTS = [OXIDES.index(name) for name in ("TiO2", "Al2O3", "Cr2O3", "FeOT", "MnO", "NiO")]
+# A standard deviation of the first component: a factor of 1.8 in oxide ratios, far beyond analytical scatter.
+_WIDE_SPREAD = 0.6
 
 
 @dataclass(frozen=True)
@@ -38,12 +42,13 @@ def fit_clusters(
     survey = survey_counts(unrounded, method)
     # Where k was chosen on the unrounded points, other points could give other clusters than those that were tested.
     fitted = points[rows] if k else unrounded
-    partition = fit_partition(fitted, k or best_count(survey), method)
+    partition = fit_partition(fitted, k or best_count(survey, _is_wide_trend(oxides[rows], unrounded)), method)
     sizes = np.bincount(partition.assign(points), minlength=len(partition.centres))
     partition = partition.reordered(np.lexsort([partition.centres[:, 0], -sizes])[: np.count_nonzero(sizes)])
     report = {
         "k": len(partition.centres),
         "k_from": "user" if k else "silhouette",
+        "separated": any(entry["separated"] and entry["k"] == len(partition.centres) for entry in survey),
         "method": method,
         "n_fitted": len(rows),
         "oxides": [OXIDES[index] for index in space.used],
@@ -52,6 +57,15 @@ def fit_clusters(
         "stability": stability(fitted, partition, method).round(3).tolist(),
     }
     return ClassClusters(space, partition, report), points
+
+
+def _is_wide_trend(oxides: np.ndarray, points: np.ndarray) -> bool:
+    """Whether compositions range widely, with measured oxides that vary together, as noise in each of them does not."""
+    measured = pd.DataFrame(oxides[:, _SUBSTITUENTS]).where(lambda values: values > 0)
+    has = measured.notna().to_numpy(float)
+    correlation = np.triu(measured.corr("spearman").abs().fillna(0).to_numpy(), 1)
+    together = (correlation > 0.3) & (correlation * np.sqrt(has.T @ has) > 3.5)
+    return bool(points[:, 0].std() > _WIDE_SPREAD and together.any())
 
 
 def write_clusters(path: FilePath, clusters: dict[str, ClassClusters]) -> None:

@@ -40,7 +40,7 @@ def cluster_serpentine(
 
     locality: column of localities, by default one so headed; those with under 10 analyses do not shape the clusters.
     class_column: the user's own labels, which take the place of the predicted class and give `serpentine_label`.
-    k: clusters in each class; by default the best silhouette among divisions along real gaps, or else one cluster.
+    k: clusters in each class; by default from the silhouette, or one where the spots are uniform.
     method: "kmeans" or "mixture" (Gaussian).
     zeros: "below_detection" imputes them; "paper" replaces them by 0.0001, as Ji et al. do.
     clusters, save_clusters: a file of fitted clusters to apply, or to write.

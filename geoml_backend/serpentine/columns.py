@@ -5,6 +5,8 @@ CLASSES = (LOW, HIGH)
 
 OK, UNCERTAIN, NOT_SERPENTINE, TOO_FEW_INPUTS = "ok", "uncertain", "not_serpentine", "too_few_inputs"
 STATUSES = (OK, UNCERTAIN, NOT_SERPENTINE, TOO_FEW_INPUTS)
+# The reasons that give `too_few_inputs`; all others give `not_serpentine`.
+NO_MAJORS, NO_IRON = "SiO2 or MgO is missing", "FeOT is missing"
 
 # The eight oxides of Ji et al., and the cation of each.
 OXIDES = ("SiO2", "TiO2", "Al2O3", "Cr2O3", "FeOT", "MnO", "NiO", "MgO")

@@ -56,6 +56,12 @@ def is_whole_rock(standard: pd.DataFrame) -> np.ndarray:
     return marked | standard["LOI"].notna().to_numpy() if "LOI" in standard else marked
 
 
+def is_mostly(marked: np.ndarray, analyses: Analyses) -> bool:
+    """Whether most of the rows that hold an analysis are marked."""
+    analysed = analyses.total > 40
+    return bool((marked & analysed).sum() > analysed.sum() / 2)
+
+
 def structural_formula(oxides: np.ndarray) -> dict[str, np.ndarray]:
     """Cations on 7 oxygens, by symbol, with `M_T` and `Mg_number`.
 

@@ -17,6 +17,7 @@ MOST_CLUSTERS = 8
 RESAMPLES = 20
 _SILHOUETTE_POINTS = 1500
 _RESAMPLED_POINTS = 2000
+_SMALLEST_CLUSTER = 5
 # A gap between two clusters must be this deep, and this many standard errors deep.
 _GAP_DENSITY, _GAP_Z = 0.7, 2.6
 
@@ -80,13 +81,17 @@ def survey_counts(points: np.ndarray, method: str) -> list[dict]:
         sampled = labels[:_SILHOUETTE_POINTS]
         silhouette = silhouette_score(distances, sampled, metric="precomputed") if np.ptp(sampled) else 0
         separated = all(_has_gap(points[labels == a], points[labels == b]) for a, b in combinations(range(k), 2))
-        survey.append({"k": k, "silhouette": round(float(silhouette), 4), "separated": separated})
+        smallest = int(np.bincount(labels, minlength=k).min())
+        survey.append({"k": k, "silhouette": round(float(silhouette), 4), "separated": separated, "smallest": smallest})
     return survey
 
 
-def best_count(survey: list[dict]) -> int:
-    separated = [entry for entry in survey if entry["separated"]]
-    return max(separated, key=lambda entry: entry["silhouette"])["k"] if separated else 1
+def best_count(survey: list[dict], along_trend: bool) -> int:
+    """The k of the best silhouette among divisions along gaps; failing those, among divisions of a wide trend."""
+    eligible = [entry for entry in survey if entry["separated"]]
+    if along_trend and not eligible:
+        eligible = [entry for entry in survey if entry["smallest"] >= _SMALLEST_CLUSTER]
+    return max(eligible, key=lambda entry: entry["silhouette"])["k"] if eligible else 1
 
 
 def stability(points: np.ndarray, partition: Partition, method: str) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from geoml_backend.serpentine.crystal_chemistry import NORMALISED_TOTALS, TYPICA
 from geoml_backend.serpentine.formula import Analyses, structural_formula
 
 KIND, FORMAT_VERSION = "serpentine classifier", 1
+OURS = "This model"  # its name among the scores of a report
+MATERIALS = ("mineral analyses", "whole rocks")
 
 _MAJORS = [OXIDES.index(oxide) for oxide in ("SiO2", "Al2O3", "FeOT", "MgO")]
 _RANGE_NEIGHBOURS = 3  # so that a stray training row or two do not vouch for their surroundings
@@ -55,13 +58,17 @@ class TrainedClassifier:
     reach: float
     report: dict[str, Any]  # scores, importance and learning curve
 
+    @property
+    def material(self) -> str:
+        return MATERIALS[self.whole_rock]
+
     def save(self, path: FilePath) -> None:
         write_model(path, KIND, FORMAT_VERSION, asdict(self))
 
     @classmethod
     def load(cls, path: FilePath) -> "TrainedClassifier":
         def build(content: dict[str, Any]) -> TrainedClassifier:
-            model = cls(**content)
+            model = cls(**{**content, "name": f"{Path(path).name} ({content['name']})"})
             # A trial run, so that damage is reported as the file's.
             trial = Analyses(np.ones((1, len(OXIDES))), np.zeros((1, len(OXIDES))), np.zeros(1))
             model.log_odds(trial)
@@ -69,6 +76,10 @@ class TrainedClassifier:
             return model
 
         return read_model(path, KIND, FORMAT_VERSION, build)
+
+    @classmethod
+    def of(cls, model: "FilePath | TrainedClassifier") -> "TrainedClassifier":
+        return model if isinstance(model, TrainedClassifier) else cls.load(model)
 
     @cached_property
     def _booster(self) -> Any:

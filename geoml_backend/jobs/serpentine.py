@@ -1,0 +1,83 @@
+"""Classify and cluster the serpentine analyses of a table."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from geoml_backend.errors import GeoMLError
+from geoml_backend.files import protect_inputs
+from geoml_backend.jobs import Report
+from geoml_backend.results import provenance
+from geoml_backend.serpentine.classification import classify_serpentine
+from geoml_backend.serpentine.clustering import cluster_serpentine
+from geoml_backend.serpentine.shares import cluster_shares
+from geoml_backend.serpentine.summaries import summarize_clusters, summarize_samples
+from geoml_backend.tables.reading import read_samples
+from geoml_backend.tables.writing import check_output, write_results
+
+# Below this mean overlap on resampling, a cluster is not to be relied on.
+_STABLE = 0.75
+
+
+def run(
+    table: str,
+    output: str,
+    reading: dict[str, Any] | None = None,
+    model: str | None = None,
+    mineral_analyses: bool = False,
+    **clustering: Any,
+) -> Report:
+    """`clustering` holds the options of `cluster_serpentine`."""
+    reading = reading or {}
+    check_output(output)
+    siblings = [Path(output).with_stem(f"{Path(output).stem}_{name}") for name in ("samples", "localities", "clusters")]
+    saved = clustering.get("save_clusters")
+    if saved and Path(saved).resolve() in [path.resolve() for path in (Path(output), *siblings)]:
+        raise GeoMLError(f"The results and the saved clusters cannot both be written to {saved}.")
+    for path in filter(None, (output, *siblings, saved)):
+        protect_inputs(path, table, model, clustering.get("clusters"), reading.get("positions"))
+
+    classified = classify_serpentine(read_samples(table, **reading), model=model, mineral_analyses=mineral_analyses)
+    spots = cluster_serpentine(classified, **clustering)
+    steps = provenance(spots)
+    extra = {"samples": summarize_samples(spots)} if spots["sample"].duplicated().any() else {}
+    if locality := steps["clusters"]["locality"]:
+        extra["localities"] = cluster_shares(spots, locality).reset_index()
+    if len(clusters := summarize_clusters(spots)):
+        extra["clusters"] = clusters
+    outputs = write_results(spots, output, extra=extra)
+
+    counts = {name: _counts(spots[f"serpentine_{name}"]) for name in ("class", "status", "reason", "cluster")}
+    lines = [
+        f"Classified {sum(counts['class'].values()):,} of {len(spots):,} analyses with {steps['serpentine']['model']}.",
+        *(f"  {count:>7,}  {name}" for name, count in counts["class"].items()),
+        f"  {counts['status'].get('uncertain', 0):>7,}  of these are uncertain",
+        *(["Turned away:"] if counts["reason"] else []),
+        *(f"  {count:>7,}  {reason}" for reason, count in counts["reason"].items()),
+        *_cluster_lines(steps["clusters"], clusters),
+    ]
+    if saved:
+        outputs["saved_clusters"] = saved
+    return Report("\n".join(lines), outputs, {"counts": counts, **steps})
+
+
+def _counts(values: pd.Series) -> dict[str, int]:
+    return {str(name): int(count) for name, count in values.value_counts(sort=False).items() if count}
+
+
+def _cluster_lines(step: dict[str, Any], clusters: pd.DataFrame) -> list[str]:
+    if clusters.empty:
+        return []
+    lines = [f"Clusters follow the labels in '{step['class_column']}'."] if step["class_column"] else []
+    for name, report in step["classes"].items():
+        if report["k"] == 1:
+            lines.append(f"{name}: one cluster" + ("." if report["k_from"] == "user" else "; no groups stand out."))
+        else:
+            kind = "with gaps between them" if report["separated"] else "that grade into each other"
+            lines.append(f"{name}: {report['k']} clusters {kind}.")
+    table = clusters.to_string(index=False, float_format="{:.2f}".format, na_rep="")
+    lines += ["Median composition of each cluster (wt%):", table]
+    if unstable := list(clusters["cluster"][clusters["stability"] < _STABLE]):
+        lines.append(f"Unstable under resampling (under {_STABLE}): {', '.join(unstable)}.")
+    return lines
