@@ -1,0 +1,50 @@
+"""Summarise a results file by hexagon, polygon or column."""
+
+from typing import Any
+
+import pandas as pd
+
+from geoml_backend.files import protect_inputs
+from geoml_backend.jobs import Report
+from geoml_backend.results import GAIN, LOSS, UNCHANGED, mobility_elements, provenance
+from geoml_backend.spatial.polygons import read_polygons
+from geoml_backend.spatial.regions import summarize_regions
+from geoml_backend.tables.reading import read_samples
+from geoml_backend.tables.writing import check_output, write_results
+
+
+def run(
+    results: str,
+    output: str,
+    cell_km: float | None = None,
+    polygons: str | None = None,
+    polygons_layer: str | None = None,
+    by: str | None = None,
+    suite: str | None = None,
+    reading: dict[str, Any] | None = None,
+) -> Report:
+    """Writes the layer `regions`, as output `results`. The details are the settings used, and `n_regions`."""
+    check_output(output)
+    protect_inputs(output, results, polygons, (reading or {}).get("positions"))
+    shapes = None if polygons is None else read_polygons(polygons, polygons_layer)
+    samples = read_samples(results, **(reading or {}))
+    regions = summarize_regions(samples, cell_km=cell_km, polygons=shapes, by=by, suite=suite)
+    settings = provenance(regions)["regions"]
+    kind = {"hexagons": "hexagons {cell_km:g} km wide", "polygons": "polygons", "column": "groups by '{by}'"}
+    used = len(samples) - sum(settings["left_out"].values())
+    lines = [f"{used:,} samples in {(regions['n_samples'] > 0).sum():,} {kind[settings['kind']].format(**settings)}."]
+    if calls := count_calls({element: regions[f"{element}_change"] for element in mobility_elements(regions)}):
+        lines += ["Regions called; of unaltered ones, up to 1 in 10 is called by chance:", *calls]
+    if "dominant_cluster" in regions:
+        counts = regions["dominant_cluster"].value_counts()
+        lines.append("Regions by dominant cluster: " + ", ".join(f"{name} {n:,}" for name, n in counts.items() if n))
+    outputs = write_results(regions, output, layer="regions")
+    return Report("\n".join(lines), outputs, {**settings, "n_regions": len(regions)})
+
+
+def count_calls(calls: dict[str, pd.Series]) -> list[str]:
+    """The lines of a table of each element's calls; none if there are no calls."""
+    kinds = (GAIN, LOSS, UNCHANGED)
+    counts = {element: [(column == kind).sum() for kind in kinds] for element, column in calls.items()}
+    lines = [f"  {name:<6}" + "".join(f"{n:>9,}" for n in row) for name, row in counts.items() if any(row)]
+    return [" " * 8 + "".join(f"{kind:>9}" for kind in kinds), *lines] if lines else []

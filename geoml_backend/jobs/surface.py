@@ -1,0 +1,33 @@
+"""Interpolate one element's mobility from a results file into a GeoTIFF."""
+
+from typing import Any
+
+from geoml_backend.files import protect_inputs
+from geoml_backend.jobs import Report
+from geoml_backend.spatial.raster import check_geotiff_name
+from geoml_backend.spatial.surface import interpolate_surface
+from geoml_backend.tables.reading import read_samples
+
+
+def run(
+    results: str, output: str, element: str, reach_km: float | None = None, reading: dict[str, Any] | None = None
+) -> Report:
+    """Writes the output `surface`. The details are the settings used, and `cross_validation`."""
+    check_geotiff_name(output)
+    protect_inputs(output, results, (reading or {}).get("positions"))
+    surface = interpolate_surface(read_samples(results, **(reading or {})), element, reach_km=reach_km)
+    surface.save(output)
+    settings = surface.provenance["surface"]
+    lines = [
+        f"{surface.element} mobility in pixels of {settings['pixel_km']:.3g} km, "
+        f"blank beyond {settings['reach_km']:.3g} km from a sample.",
+        "Band 1 is log10 mobility (0 is unchanged); band 2 is its standard deviation.",
+    ]
+    if score := surface.cross_validation:
+        lines.append(
+            f"With blocks of {score.block_km:.3g} km left out in turn: RMSE {score.rmse:.3f} log10 units, against "
+            f"{score.baseline_rmse:.3f} for one average (R² {score.r2:.2f}); 90% intervals held {score.coverage:.0%}."
+        )
+    else:
+        lines.append("The sites are too close together to cross-validate the surface.")
+    return Report("\n".join(lines), {"surface": str(output)}, settings)

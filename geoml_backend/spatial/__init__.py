@@ -1,0 +1,1 @@
+"""Patterns over kilometres: regions, hot spots and surfaces."""

@@ -1,0 +1,177 @@
+"""The typical mobility of groups of samples, with an uncertainty that allows for the error that they share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import log_ndtr
+
+from geoml_backend.chemistry.elements import analyte_named
+from geoml_backend.errors import GeoMLError, name_some
+from geoml_backend.results import ASSUMED, CHANGES, GAIN, LOSS, UNCHANGED, Z_90, log_mobility, mobility_elements
+from geoml_backend.tables.columns import find_column
+
+# The part of a sample's error variance that it shares with the rest of its suite.
+SHARED_VARIANCE = 0.6
+# A value is pulled in to this many standard deviations from its group, so that one slip cannot move a region.
+_CLIP = 2.0
+_MAX_ROUNDS, _SETTLED = 40, 2e-4
+
+# What a sample can tell. A group listens only to its best kind of sample.
+NOTHING, INPUT, UNCALLED, JUDGED = range(4)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One element in log10 units, a value for each sample."""
+
+    value: np.ndarray
+    sigma: np.ndarray
+    is_bound: np.ndarray
+    kind: np.ndarray
+
+
+def evidence_of(results: pd.DataFrame, element: str) -> Evidence:
+    logs = log_mobility(results, element)
+    kind = np.where(np.isfinite(logs.sigma), JUDGED, UNCALLED)
+    if f"{element}_change" in results:
+        change = results[f"{element}_change"]
+        kind[~change.isin(CHANGES).to_numpy() & ~logs.is_bound] = UNCALLED
+        kind[change.isin([ASSUMED]).to_numpy()] = INPUT
+    kind[~np.isfinite(logs.value)] = NOTHING
+    return Evidence(logs.value, logs.sigma, logs.is_bound, kind)
+
+
+def chosen_elements(results: pd.DataFrame, names: list[str] | str | None) -> list[str]:
+    """The analytes that a user names, or else all that have a mobility."""
+    available = mobility_elements(results)
+    if not available:
+        raise GeoMLError("The table holds no mobilities; run `geoml protolith` (mass_transfer) on it first.")
+    chosen = list(dict.fromkeys(map(analyte_named, [names] if isinstance(names, str) else names or available)))
+    if absent := [element for element in chosen if element not in available]:
+        raise GeoMLError(f"The results have no mobility for {name_some(absent)}, only for {name_some(available, 60)}.")
+    return chosen
+
+
+def suite_numbers(results: pd.DataFrame, suite: str | None) -> np.ndarray:
+    """A number for each row's suite. Rows that name none form one suite, as all do when there is no column."""
+    return np.zeros(len(results), int) if suite is None else labels_of(results[find_column(results, suite)])[0] + 1
+
+
+def labels_of(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    """The number of each row's label (−1 if blank) and the labels, sorted. Padding makes no new label."""
+    numbers, labels = pd.factorize(column)
+    tidy = pd.Series([(label.strip() or None) if isinstance(label, str) else label for label in labels])
+    renumbered, labels = pd.factorize(tidy, sort=True)
+    return np.append(renumbered, -1)[numbers], labels
+
+
+@dataclass(frozen=True)
+class Pooled:
+    """One element in log10 units, a value for each group; NaN where it is unknown."""
+
+    value: np.ndarray
+    own_variance: np.ndarray  # falls with more samples
+    shared_variance: np.ndarray  # does not
+    is_bound: np.ndarray  # every sample is below detection: the true value lies at or under `value`
+    kind: np.ndarray
+    count: np.ndarray
+
+    @property
+    def margin(self) -> np.ndarray:
+        return Z_90 * np.sqrt(self.own_variance + self.shared_variance)
+
+    @property
+    def change(self) -> pd.Categorical:
+        judged = self.kind == JUDGED
+        measured = judged & ~self.is_bound
+        calls = {
+            ASSUMED: self.kind == INPUT,
+            LOSS: judged & (self.value < -self.margin),
+            GAIN: measured & (self.value > self.margin),
+            UNCHANGED: measured,
+        }
+        codes = np.select(list(calls.values()), [CHANGES.index(call) for call in calls], -1)
+        return pd.Categorical.from_codes(codes, CHANGES)
+
+
+class Groups:
+    """Which rows belong to which of `count` groups, as pairs: a row may be in several groups, or in none."""
+
+    def __init__(self, rows: np.ndarray, group: np.ndarray, count: int, site: np.ndarray, suite: np.ndarray) -> None:
+        self.rows, self.group, self.count = rows, group, count
+        self._site, self._group_of_site = self._within_groups(site[rows])
+        self._suite, self._group_of_suite = self._within_groups(suite[rows])
+
+    def _within_groups(self, label: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        span = label.max(initial=0) + 1
+        number, keys = pd.factorize(self.group.astype(np.int64) * span + label)
+        return number, keys // span
+
+    def pool(self, evidence: Evidence) -> Pooled:
+        """A robust mean in which every site has the same weight."""
+        kinds = evidence.kind[self.rows]
+        kind = np.zeros(self.count, kinds.dtype)
+        np.maximum.at(kind, self.group, kinds)
+        used = np.flatnonzero((kinds == kind[self.group]) & (kinds != NOTHING))
+        rows, group, site = self.rows[used], self.group[used], self._site[used]
+        value, sigma, is_bound = evidence.value[rows], evidence.sigma[rows], evidence.is_bound[rows]
+
+        def total(values: np.ndarray | None, of: np.ndarray = group) -> np.ndarray:
+            return np.bincount(of, values, self.count)
+
+        at_site = np.bincount(site, minlength=len(self._group_of_site))
+        count, sites = total(None), total(at_site > 0, self._group_of_site)
+        weight = 1 / (at_site[site] * sites[group])
+        all_bounds = (total(is_bound) == count) & (count > 0)
+        least_spread = (1 - SHARED_VARIANCE) * total(weight * np.nan_to_num(sigma) ** 2)
+        mean, pull = _robust_mean(value, is_bound & ~all_bounds[group], weight, group, least_spread)
+
+        # The mean is never surer than the model allows, nor than the scatter between samples or between sites.
+        site_pull = np.bincount(site, pull, len(at_site))
+        own = np.maximum.reduce(
+            [
+                (1 - SHARED_VARIANCE) * total((weight * sigma) ** 2),
+                total(pull**2) * count / np.maximum(count - 1, 1),
+                total(site_pull**2, self._group_of_site) * sites / np.maximum(sites - 1, 1),
+            ]
+        )
+        suite_error = np.bincount(self._suite[used], weight * sigma, len(self._group_of_suite))
+        shared = SHARED_VARIANCE * total(suite_error**2, self._group_of_suite)
+        return Pooled(np.where(count > 0, mean, np.nan), own, shared, all_bounds, kind, count)
+
+
+def expected_below(bound: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and variance of a normal value that is known to lie under a bound."""
+    z = (bound - mean) / spread
+    hazard = np.exp(-(z**2) / 2 - log_ndtr(z)) / np.sqrt(2 * np.pi)
+    return mean - spread * hazard, spread**2 * np.clip(1 - hazard * (z + hazard), 0, 1)
+
+
+def _robust_mean(
+    value: np.ndarray, is_bound: np.ndarray, weight: np.ndarray, group: np.ndarray, least_variance: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each group's Huber mean, with bounds fitted by expectation-maximisation, and each value's pull on that mean."""
+    count = len(least_variance)
+    freedom = np.maximum(1 - np.bincount(group, weight**2, count), 1e-9)
+    least_variance = np.maximum(least_variance, 1e-12)
+    mean = np.bincount(group, weight * value, count).astype(float)
+    residual = value - mean[group]
+    spread = np.sqrt(np.maximum(np.bincount(group, weight * residual**2, count) / freedom, least_variance))
+    moving = np.bincount(group, is_bound | (np.abs(residual) > _CLIP * spread[group]), count) > 0
+    rows = np.flatnonzero(moving[group])
+    for _ in range(_MAX_ROUNDS):
+        if not len(rows):
+            break
+        of, weights, bounds = group[rows], weight[rows], np.flatnonzero(is_bound[rows])
+        offset, width = value[rows] - mean[of], spread[of]
+        offset[bounds], hidden = expected_below(offset[bounds], np.zeros(1), width[bounds])
+        residual[rows] = offset = np.clip(offset, -_CLIP * width, _CLIP * width)
+        shift = np.bincount(of, weights * offset, count)
+        variance = np.bincount(of, weights * offset**2, count) + np.bincount(
+            of[bounds], weights[bounds] * hidden, count
+        )
+        revised = np.where(moving, np.sqrt(np.maximum(variance / freedom, least_variance)), spread)
+        moving = np.abs(shift) + np.abs(revised - spread) > _SETTLED
+        mean, spread, rows = mean + shift, revised, rows[moving[of]]
+    return mean, weight * residual

@@ -1,0 +1,86 @@
+"""An interpolated surface, and its GeoTIFF file."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyproj
+import rasterio
+from rasterio.transform import Affine
+
+from geoml_backend.errors import GeoMLError
+from geoml_backend.files import FilePath, atomic_output
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    """How well whole blocks of the map, each left out in turn, are predicted. Errors are in log10 units."""
+
+    rmse: float
+    baseline_rmse: float  # of one average for the whole map
+    r2: float  # the share of that baseline's squared error which the surface removes
+    coverage: float  # of the 90% intervals
+    block_km: float
+    n_sites: int
+
+
+@dataclass(frozen=True)
+class Surface:
+    """Two float32 grids, north row first, NaN where blank. `transform` takes (column, row) to (x, y) in `crs`.
+
+    `log_mobility` is log10 of the typical mobility, 0 for no change. `sigma` is its standard deviation, the model's
+    shared error included: a pixel differs from no change, at 90%, where |log_mobility| > 1.645 sigma.
+    """
+
+    element: str
+    log_mobility: np.ndarray
+    sigma: np.ndarray
+    transform: Affine
+    crs: pyproj.CRS
+    cross_validation: CrossValidation | None  # None if the sites are too close together to leave a block out
+    provenance: dict[str, Any]  # that of the results, and `surface`: element, reach_km, pixel_km, left_out...
+
+    def save(self, path: FilePath) -> None:
+        """Write a GeoTIFF: band 1 is `log_mobility`, band 2 is `sigma`, and the tag `geoml` holds the provenance."""
+        check_geotiff_name(path)
+        height, width = self.sigma.shape
+        layout = {"count": 2, "height": height, "width": width, "dtype": "float32", "nodata": np.nan}
+        place = {"crs": self.crs.to_wkt(), "transform": self.transform}
+        with (
+            atomic_output(path) as scratch,
+            rasterio.open(scratch, "w", driver="GTiff", compress="deflate", **layout, **place) as raster,
+        ):
+            raster.write(np.stack([self.log_mobility, self.sigma]))
+            raster.descriptions = (
+                f"{self.element} mobility, log10 (0 is unchanged)",
+                f"{self.element} mobility, standard deviation of log10",
+            )
+            raster.update_tags(element=self.element, format_version=FORMAT_VERSION, geoml=json.dumps(self.provenance))
+        # GDAL keeps a raster's statistics beside it, and would go on showing those of the file just replaced.
+        Path(f"{path}.aux.xml").unlink(missing_ok=True)
+
+
+def check_geotiff_name(path: FilePath) -> None:
+    if Path(path).suffix.lower() not in (".tif", ".tiff"):
+        raise GeoMLError(f"Cannot write {path}: a surface is a GeoTIFF, so end its name in .tif.")
+
+
+def read_surface(path: FilePath) -> Surface:
+    """Reopen a GeoTIFF that `Surface.save` wrote."""
+    try:
+        with rasterio.open(Path(path), driver="GTiff") as raster:
+            tags = raster.tags()
+            if int(tags["format_version"]) > FORMAT_VERSION:
+                raise GeoMLError(f"{path} was made by a newer GeoML; upgrade to use it.")
+            record, (log_mobility, sigma) = json.loads(tags["geoml"]), raster.read()
+            score = record["surface"]["cross_validation"]
+            crs = pyproj.CRS(raster.crs.to_wkt())
+            return Surface(
+                tags["element"], log_mobility, sigma, raster.transform, crs, score and CrossValidation(**score), record
+            )
+    except (rasterio.errors.RasterioError, KeyError) as error:
+        raise GeoMLError(f"{path} does not exist, or is not a surface that `geoml surface` wrote.") from error
