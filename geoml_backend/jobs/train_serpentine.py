@@ -28,7 +28,7 @@ def run(table: str, output: str, reading: dict[str, Any] | None = None, **traini
     lines += [
         "",
         f"Best of {report['search']['combinations']:,} settings: {settings}.",
-        f"Starting from crystal chemistry {'helped and is' if model.from_chemistry else 'did not help and is not'} used.",
+        f"A start from crystal chemistry {'helped, and is used' if model.from_chemistry else 'did not help'}.",
         "Importance: " + ", ".join(f"{oxide} {share:.2f}" for oxide, share in ranked) + ".",
         "Learning curve (rows: held-out balanced accuracy): "
         + ", ".join(f"{step['rows']:,}: {step['held_out']:.2f}" for step in report["learning_curve"]),

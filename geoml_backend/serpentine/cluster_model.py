@@ -64,7 +64,7 @@ def _is_wide_trend(oxides: np.ndarray, points: np.ndarray) -> bool:
     measured = pd.DataFrame(oxides[:, _SUBSTITUENTS]).where(lambda values: values > 0)
     has = measured.notna().to_numpy(float)
     correlation = np.triu(measured.corr("spearman").abs().fillna(0).to_numpy(), 1)
-    together = (correlation > 0.3) & (correlation * np.sqrt(has.T @ has) > 3.5)
+    together = (correlation > 0.3) & (correlation * np.sqrt(has.T @ has) > 3.8)
     return bool(points[:, 0].std() > _WIDE_SPREAD and together.any())
 
 

@@ -75,7 +75,7 @@ class LogRatioSpace:
 
 
 def without_rounding(oxides: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Spread values over the step to which they were rounded, or 0.01, 0.02 and 0.03 wt% would pass for three groups."""
+    """Spread values over the step to which they were rounded, or 0.01, 0.02 and 0.03 wt% would pass for groups."""
     step = np.zeros(oxides.shape)
     for decimals in (3, 2, 1):
         on_grid = np.isclose(oxides, oxides.round(decimals), rtol=0, atol=1e-7) & (oxides > 0)

@@ -59,7 +59,11 @@ def _has_gap(first: np.ndarray, second: np.ndarray) -> bool:
         return False
     start = first.mean(axis=0)
     line = second.mean(axis=0) - start
-    along = np.sort((np.vstack([first, second]) - start) @ line / (line @ line))
+    near, far = ((cluster - start) @ line / (line @ line) for cluster in (first, second))
+    # Small clusters have too few points to count on, but an empty stretch wider than either of them is a gap too.
+    if min(len(near), len(far)) >= _SMALLEST_CLUSTER and far.min() - near.max() > max(np.ptp(near), np.ptp(far)):
+        return True
+    along = np.sort(np.concatenate([near, far]))
     stations = np.linspace(0, 1, 9)
     counts = np.searchsorted(along, stations + 0.25) - np.searchsorted(along, stations - 0.25)
     lower_peak = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])

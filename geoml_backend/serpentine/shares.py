@@ -53,6 +53,6 @@ def cluster_shares(spots: pd.DataFrame, by: str | ArrayLike, weights: ArrayLike 
     if "serpentine_cluster" in spots and (clusters := cluster_order(spots["serpentine_cluster"].dropna().unique())):
         shares = shares_of(pd.Index(clusters).get_indexer(spots["serpentine_cluster"].astype(object)), clusters)
         values = np.nan_to_num(np.array(list(shares.values())))
-        dominant = np.where(values.max(axis=0) > 0, np.array(clusters, object)[values.argmax(axis=0)], None)  # type: ignore[call-overload]
+        dominant = np.where(values.max(axis=0) > 0, np.array(clusters, object)[values.argmax(axis=0)], None)
         table = table.drop(columns="dominant_cluster").assign(**shares, dominant_cluster=dominant)
     return table

@@ -89,7 +89,7 @@ def _groups(rows: pd.DataFrame, locality: str | None, codes: np.ndarray) -> tupl
         if per_class >= _FEWEST_GROUPS_PER_CLASS and len(np.unique(groups)) < len(groups):
             return unit, groups
     warn(
-        f"The rows do not fall into {_FEWEST_GROUPS_PER_CLASS} or more localities or samples of each class, so there is "
-        "only the random-split score, which flatters; name a column of localities with --locality."
+        f"The rows do not fall into {_FEWEST_GROUPS_PER_CLASS} or more localities or samples of each class, so there "
+        "is only the random-split score, which flatters; name a column of localities with --locality."
     )
     return None, np.arange(len(rows))

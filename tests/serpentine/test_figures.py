@@ -1,0 +1,49 @@
+import pytest
+
+from geoml_backend import GeoMLError
+from geoml_backend.figures import serpentine, serpentine_training
+from geoml_backend.serpentine.shares import cluster_shares
+
+
+def test_bars_fill_each_locality_and_show_its_shares(clustered):
+    ax = serpentine.plot_localities(clustered).axes[0]
+    names = [label.get_text() for label in ax.get_yticklabels()]
+    expected = 100 * cluster_shares(clustered, "locality").L_1_share[names]
+    assert [bar.get_width() for bar in ax.containers[0]] == pytest.approx(expected.tolist())
+    assert [bar.get_x() + bar.get_width() for bar in ax.containers[-1]] == pytest.approx([100] * 6)
+
+
+def test_place_names_stay_text(clustered, tmp_path):
+    serpentine.plot_localities(clustered.assign(locality=r"$\oops$ pit")).savefig(tmp_path / "bars.svg")
+    assert r"$\oops$ pit" in (tmp_path / "bars.svg").read_text()
+
+
+def test_components_show_every_clustered_spot(clustered):
+    axes = serpentine.plot_components(clustered).axes
+    assert sum(len(ax.collections[0].get_offsets()) for ax in axes) == 3 * clustered.serpentine_cluster.count()
+
+
+def test_violins_mark_medians_and_absent_oxides(clustered):
+    axes = serpentine.plot_oxides(clustered.drop(columns="TiO2")).axes
+    assert axes[0].lines[1].get_ydata()[0] == pytest.approx(
+        clustered.SiO2[clustered.serpentine_class == "L_Srp"].median()
+    )
+    assert axes[1].texts[0].get_text() == "not reported"
+
+
+def test_the_silhouette_peaks_at_the_chosen_k(clustered):
+    curves = [ax.lines[0].get_xydata() for ax in serpentine.plot_silhouette(clustered).axes]
+    assert [curve[curve[:, 1].argmax(), 0] for curve in curves] == [3, 2]
+
+
+def test_figures_of_clusters_need_clusters(clustered):
+    with pytest.raises(GeoMLError, match="no serpentine clusters"):
+        serpentine.plot_components(clustered.drop(columns="serpentine_cluster"))
+
+
+def test_training_figures_show_the_report(trained):
+    unseen = serpentine_training.plot_confusion(trained).axes[0]
+    assert unseen.get_title().startswith("Unseen localities")
+    assert sum(int(text.get_text().split()[0]) for text in unseen.texts) == 120
+    assert serpentine_training.plot_importance(trained).axes[0].get_yticklabels()[-1].get_text() == "NiO"
+    assert serpentine_training.plot_learning_curve(trained).axes[0].lines[1].get_xdata()[-1] == 96
