@@ -21,7 +21,8 @@ def run(table: str, output: str, reading: dict[str, Any] | None = None, **traini
     counts = " and ".join(f"{count:,} {name}" for name, count in report["counts"].items())
     lines = [f"{model.name}: {counts}, labelled by '{report['class_column']}'."]
     if report["unseen"]:
-        lines += _score_lines(f"On unseen {report['held_out']} ({report['n_groups']:,})", report["unseen"])
+        heading = f"On unseen {report['held_out']} ({report['n_groups']:,} in all; each fold runs its own quick search)"
+        lines += _score_lines(heading, report["unseen"])
     lines += _score_lines("On a random 30% (flatters: relatives of these rows were trained on)", report["random_split"])
     settings = ", ".join(f"{name} {value}" for name, value in report["settings"].items() if name != "from_chemistry")
     ranked = sorted(report["importance"].items(), key=lambda item: -item[1])

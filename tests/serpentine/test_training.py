@@ -47,10 +47,10 @@ def test_range_follows_the_training_data(trained, cloud):
 def test_memorising_localities_shows_only_on_the_random_split(cloud):
     random = np.random.default_rng(0)
     sites = [
-        cloud(16, site, 0.002, **dict(zip(("Al2O3", "Cr2O3", "NiO"), random.uniform(0.2, 1, 3), strict=True))).assign(
+        cloud(12, site, 0.002, **dict(zip(("Al2O3", "Cr2O3", "NiO"), random.uniform(0.2, 1, 3), strict=True))).assign(
             sample=f"s{site}", label=("Lz", "Atg")[site % 2]
         )
-        for site in range(30)
+        for site in range(60)
     ]
     report = train_serpentine(pd.concat(sites)).report
     assert report["held_out"] == "samples"
