@@ -30,9 +30,10 @@ def run(
     samples = read_samples(results, **(reading or {}))
     regions = summarize_regions(samples, cell_km=cell_km, polygons=shapes, by=by, suite=suite)
     settings = provenance(regions)["regions"]
-    kind = {"hexagons": "hexagons {cell_km:g} km wide", "polygons": "polygons", "column": "groups by '{by}'"}
+    kind = {"hexagons": "hexagon{s} {cell_km:g} km wide", "polygons": "polygon{s}", "column": "group{s} by '{by}'"}
+    filled = (regions["n_samples"] > 0).sum()
     used = len(samples) - sum(settings["left_out"].values())
-    lines = [f"{used:,} samples in {(regions['n_samples'] > 0).sum():,} {kind[settings['kind']].format(**settings)}."]
+    lines = [f"{used:,} samples in {filled:,} {kind[settings['kind']].format(s='s' * int(filled != 1), **settings)}."]
     if calls := count_calls({element: regions[f"{element}_change"] for element in mobility_elements(regions)}):
         lines += ["Regions called; of unaltered ones, up to 1 in 10 is called by chance:", *calls]
     if "dominant_cluster" in regions:

@@ -7,7 +7,7 @@ from scipy import sparse, stats
 
 from geoml_backend.errors import warn
 from geoml_backend.progress import track
-from geoml_backend.results import CHANGES, GAIN, LOSS, UNCHANGED, record_step
+from geoml_backend.results import GAIN, LOSS, UNCHANGED, record_step
 from geoml_backend.spatial.pooling import JUDGED, Evidence, Groups, chosen_elements, evidence_of, suite_numbers
 from geoml_backend.spatial.site_values import site_values
 from geoml_backend.spatial.survey import Survey, note_unplaced, search_tree
@@ -81,9 +81,11 @@ class _Network:
         # In a small survey a neighbourhood must leave enough other sites to stand out from.
         size = min(NEIGHBOURS, count // 3) + 1
         _, nearest = search_tree(positions).query(positions, k=size, distance_upper_bound=distance_km)
-        focus, rank = np.nonzero(nearest < count)
-        self._links = sparse.csr_array((np.ones(len(focus)), (focus, nearest[focus, rank])), shape=(count, count))
-        self._graph = Graph.from_sparse(self._links).transform("B")
+        nearest.sort(axis=1)
+        focus, neighbour = np.nonzero(nearest < count)[0], nearest[nearest < count]
+        self._links = sparse.csr_array((np.ones(len(focus)), (focus, neighbour)), shape=(count, count))
+        pairs = pd.MultiIndex(levels=[range(count)] * 2, codes=[focus, neighbour], names=["focal", "neighbor"])
+        self._graph = Graph(pd.Series(1.0, pairs, name="weight"), transformation="B", is_sorted=True)
         self._places = Groups(rows, self.site, count, survey.site, suites)
         self._rows_at = sparse.csr_array((np.ones(len(rows)), (self.site, rows)), shape=(count, len(suites)))
         self.testable = np.bincount(focus) >= _MIN_NEIGHBOURHOOD
@@ -100,11 +102,15 @@ class _Network:
         chance = stats.false_discovery_control(2 * stats.norm.sf(np.abs(score[self.testable])))
         standing_out = np.flatnonzero(self.testable)[chance <= FALSE_DISCOVERY_RATE]
 
-        around, rows = (self._links[standing_out] @ self._rows_at).nonzero()
-        change = Groups(rows, around, len(standing_out), self._survey.site, self._suites).pool(evidence).change.codes
+        links = self._links[standing_out]
+        level = links @ value / links.sum(axis=1)
+        around, rows = (links @ self._rows_at).nonzero()
+        pooled = Groups(rows, around, len(standing_out), self._survey.site, self._suites).pool(evidence)
         calls = np.where(self.testable, _CALLS.index(UNCHANGED), -1)
         for call, side in ((GAIN, 1), (LOSS, -1)):
-            # An ordinary site is not hot for having hot neighbours.
-            joins_in = (side * score > 0) & (side * value > max(0, side * value.mean()))
-            calls[standing_out[(change == CHANGES.index(call)) & joins_in[standing_out]]] = _CALLS.index(call)
+            # An ordinary site is not hot for having hot neighbours: it must come at least halfway to their level.
+            joins_in = side * value[standing_out] > (side * level + max(0, side * np.median(value))) / 2
+            calls[standing_out[(pooled.change == call) & (side * score[standing_out] > 0) & joins_in]] = _CALLS.index(
+                call
+            )
         return calls, np.where(self.testable, score, np.nan)

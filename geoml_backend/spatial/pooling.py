@@ -71,6 +71,8 @@ class Pooled:
     """One element in log10 units, a value for each group; NaN where it is unknown."""
 
     value: np.ndarray
+    low: np.ndarray  # to `high`: the 90% interval
+    high: np.ndarray
     own_variance: np.ndarray  # falls with more samples
     shared_variance: np.ndarray  # does not
     is_bound: np.ndarray  # every sample is below detection: the true value lies at or under `value`
@@ -78,17 +80,13 @@ class Pooled:
     count: np.ndarray
 
     @property
-    def margin(self) -> np.ndarray:
-        return Z_90 * np.sqrt(self.own_variance + self.shared_variance)
-
-    @property
     def change(self) -> pd.Categorical:
         judged = self.kind == JUDGED
         measured = judged & ~self.is_bound
         calls = {
             ASSUMED: self.kind == INPUT,
-            LOSS: judged & (self.value < -self.margin),
-            GAIN: measured & (self.value > self.margin),
+            LOSS: judged & (self.high < 0),
+            GAIN: measured & (self.low > 0),
             UNCHANGED: measured,
         }
         codes = np.select(list(calls.values()), [CHANGES.index(call) for call in calls], -1)
@@ -138,7 +136,15 @@ class Groups:
         )
         suite_error = np.bincount(self._suite[used], weight * sigma, len(self._group_of_suite))
         shared = SHARED_VARIANCE * total(suite_error**2, self._group_of_suite)
-        return Pooled(np.where(count > 0, mean, np.nan), own, shared, all_bounds, kind, count)
+
+        # However much they scatter, the typical sample is not beyond the intervals of them all: ×2 and ×50 is a gain.
+        lowest, highest = np.full((2, self.count), np.nan)
+        np.fmin.at(lowest, group, np.where(is_bound, -np.inf, value - Z_90 * sigma))
+        np.fmax.at(highest, group, value + Z_90 * sigma)
+        mean[count == 0] = np.nan
+        margin = Z_90 * np.sqrt(own + shared)
+        low, high = np.maximum(mean - margin, lowest), np.minimum(mean + margin, highest)
+        return Pooled(mean, np.where(all_bounds, np.nan, low), high, own, shared, all_bounds, kind, count)
 
 
 def expected_below(bound: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,6 +7,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
+from geoml_backend.chemistry.elements import ANALYTES
 from geoml_backend.errors import GeoMLError
 from geoml_backend.progress import track
 from geoml_backend.results import mobility_elements, provenance, record_step
@@ -20,6 +21,10 @@ from geoml_backend.tables.columns import find_column
 
 # The mass ratio is pooled as an element's mobility is.
 _MASS_NAMES = {"mass_mobility": "mass_ratio", "mass_mobility_lo": "mass_ratio_lo", "mass_mobility_hi": "mass_ratio_hi"}
+_EARLIER_RESULTS = (
+    f"^({'|'.join(ANALYTES)}|mass)_(mobility|ratio|change|n)(_lo|_hi|_bound)?$"
+    "|^[LH]_(Srp|[0-9]+)_share$|^dominant_cluster$"
+)
 
 
 @dataclass(frozen=True)
@@ -105,6 +110,8 @@ def _by_hexagon(survey: Survey, cell_km: float | None) -> _Regions:
 
 def _by_polygon(survey: Survey, polygons: Polygons) -> _Regions:
     frame, located = as_polygons(polygons), survey.located_rows()
+    # An earlier summary can lend its outlines, but not its numbers.
+    frame = frame.drop(columns=frame.filter(regex=_EARLIER_RESULTS).columns)
     position, polygon = members(frame, survey.positions[located])
     if not len(position):
         raise GeoMLError("No sample lies in any of the polygons; check the coordinate systems of both.")
@@ -137,11 +144,10 @@ def _by_column(survey: Survey, by: str) -> _Regions:
 
 
 def _mobility_columns(element: str, pooled: Pooled) -> dict[str, Any]:
-    measured, margin = np.where(pooled.is_bound, np.nan, pooled.value), pooled.margin
     columns = {
-        "mobility": 10**measured,
-        "mobility_lo": 10 ** (measured - margin),
-        "mobility_hi": 10 ** (pooled.value + margin),
+        "mobility": np.where(pooled.is_bound, np.nan, 10**pooled.value),
+        "mobility_lo": 10**pooled.low,
+        "mobility_hi": 10**pooled.high,
         "change": pooled.change,
         "n": pooled.count,
     }

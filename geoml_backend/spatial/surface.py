@@ -60,8 +60,8 @@ def interpolate_surface(results: pd.DataFrame, element: str, *, reach_km: float 
     log_mobility[filled], variance = kriging.predict(pixels[filled], np.arange(count))
     sigma[filled] = np.sqrt(variance + values.shared_variance[place[nearest[filled]]])
     score = kriging.cross_validate()
-    if score and score.r2 <= 0:
-        warn(f"Away from the samples, the {element} surface predicts no better than one average for the whole map.")
+    if score and score.r2 < 0.05:
+        warn(f"Away from the samples, the {element} surface predicts hardly better than one average for the whole map.")
     settings = {"element": element, "reach_km": reach_km, "pixel_km": pixel_km, "left_out": left_out}
     settings["cross_validation"] = asdict(score) if score else None
     record = {**provenance(results), "version": __version__, "surface": settings}

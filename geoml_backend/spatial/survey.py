@@ -38,7 +38,7 @@ class Survey:
             # In a survey of one quarry, 100 m is no longer one place.
             size = np.clip(np.linalg.norm(np.ptp(positions, axis=0)) / 50, MIN_KM, SITE_KM)
             site[self.located] = len(site) + _gather(positions, size)
-        return pd.factorize(site)[0]
+        return site
 
     def located_rows(self) -> np.ndarray:
         if not self.located.any():
@@ -47,7 +47,7 @@ class Survey:
 
     def site_positions(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For some located rows: each one's site, numbered afresh, and the positions of those sites."""
-        site, numbers = pd.factorize(self.site[rows])
+        numbers, site = np.unique(self.site[rows], return_inverse=True)
         return site, mean_positions(self.positions[rows], site, len(numbers))
 
     def scale_km(self, chosen: float | None, name: str) -> float:

@@ -2,6 +2,7 @@ import geopandas as gpd
 import numpy as np
 import pyproj
 import pytest
+import rasterio.transform
 
 from geoml_backend.results import Z_90
 
@@ -18,13 +19,13 @@ def _made_up_results(longitude, latitude, log_mobility=0.0, sigma=0.15, **column
     )
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def made_up():
     """Builds results for Rb from positions and log10 mobilities."""
     return _made_up_results
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def below_detection():
     """Turns the mobility of some rows into a bound."""
 
@@ -37,7 +38,7 @@ def below_detection():
     return censor
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def planted():
     """Builds a survey 20 km in radius round any place, with Rb changed within 7 km of it (`km` is that distance)."""
 
@@ -66,3 +67,15 @@ def anywhere(request, planted):
     """The planted survey in the places and coordinate systems that break flat geometry."""
     longitude, latitude, crs = request.param
     return planted(longitude, latitude).to_crs(crs)
+
+
+@pytest.fixture(scope="session")
+def surface_at():
+    """Reads a surface's two grids under some points."""
+
+    def read(surface, points):
+        points = points.to_crs(surface.crs).geometry
+        pixels = rasterio.transform.rowcol(surface.transform, points.x, points.y)
+        return surface.log_mobility[pixels], surface.sigma[pixels]
+
+    return read
