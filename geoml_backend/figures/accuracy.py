@@ -83,7 +83,10 @@ def _draw_predictions(ax: Axes, analyte: str, rows: pd.DataFrame) -> None:
     # Shuffled, so that no setting hides the others.
     rows = rows.sample(frac=1, random_state=0)
     measured, predicted = rows["measured"].to_numpy(float), rows["predicted"].to_numpy(float)
-    limits = log_limits(measured, predicted)
+    # A few slips of unit in a compilation would squeeze all the rest into a corner. They still count in the scores.
+    low, high = np.quantile([measured, predicted], (0.005, 0.995))
+    limits = log_limits(np.clip([measured, predicted], low / 2, high * 2))
+    beyond = np.sum((np.minimum(measured, predicted) < limits[0]) | (np.maximum(measured, predicted) > limits[1]))
     ax.scatter(
         measured, predicted, s=np.interp(len(rows), (100, 2000), (9, 2)), c=list(rows["colour"]), alpha=0.65,
         linewidths=0, rasterized=len(rows) > MAX_VECTOR_POINTS / 10,
@@ -97,7 +100,9 @@ def _draw_predictions(ax: Axes, analyte: str, rows: pd.DataFrame) -> None:
     cover = rows["measured"].between(rows["lo"], rows["hi"]).mean()
     corner = {"transform": ax.transAxes, "size": NOTE_SIZE, "color": INK}
     ax.text(0.06, 0.96, f"MAE {error:.3f}\ncover {cover:.0%}", va="top", fontdict=corner)
-    ax.text(0.96, 0.06, f"n = {len(rows):,}", ha="right", fontdict=corner)
+    ax.text(
+        0.96, 0.06, f"n = {len(rows):,}" + (f"\n{beyond:,} off scale" if beyond else ""), ha="right", fontdict=corner
+    )
 
 
 def plot_input_sets(ranking: pd.DataFrame) -> Figure:
@@ -140,7 +145,7 @@ def _draw_ranks(
     )  # fmt: skip
     grid.hlines(np.arange(len(uses) - 1) + 0.5, 0.5, len(sets) + 0.5, color="white", linewidth=1)
     grid.set_yticks(range(len(uses)), [element_label(name) for name in uses])
-    grid.xaxis.set_major_locator(MaxNLocator(integer=True))
+    grid.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     grid.set(xlabel=f"Rank among {len(sets):,} input sets", ylabel="Inputs (blue)")
     curve.sharex(grid)
     curve.tick_params(labelbottom=False)

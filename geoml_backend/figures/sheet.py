@@ -88,18 +88,20 @@ class Sheet:
         if not legend:
             return 0
         widths = np.array([text_width(label, TICK_SIZE) + 4 * TICK_SIZE for label in legend])
-        columns = max(
+        fitting = [
             count
             for count in range(1, len(widths) + 1)
             if count == 1 or sum(part.max() for part in np.array_split(widths, count)) <= self.width + TICK_SIZE
-        )
+        ]
+        lines = ceil(len(legend) / max(fitting))
+        columns = next(count for count in fitting if count * lines >= len(legend))
         self.panels[0].legend(
             legend.values(), map(plain, legend), loc="lower left", bbox_to_anchor=(0, 1), ncols=columns,
             bbox_transform=offset_copy(self.panels[0].transAxes, self.figure, y=lift, units="points"),
             fontsize=TICK_SIZE, labelcolor=INK, frameon=False, borderpad=0, borderaxespad=0,
             handlelength=2, handletextpad=0.5, columnspacing=1.5, labelspacing=0.4,
         )  # fmt: skip
-        return ceil(len(legend) / columns) * _LEGEND_LINE
+        return lines * _LEGEND_LINE
 
     def _write(self, text: str, panel: Axes, edge: int, lift: float, **style: Any) -> None:
         if text:

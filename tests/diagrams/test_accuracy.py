@@ -39,3 +39,11 @@ def test_input_sets_are_ranked_and_grouped(words, points):
 def test_the_wrong_table_is_refused(plot):
     with pytest.raises(GeoMLError, match="lacks the columns"):
         plot(pd.DataFrame({"Rb": [1.0]}))
+
+
+def test_a_slip_of_unit_is_counted_but_does_not_set_the_scale(words):
+    predicted = np.linspace(1, 5, 500)
+    frame = pd.DataFrame({"element": "Yb", "setting": "OIB", "predicted": predicted, "lo": 0.5, "hi": 6})
+    figure = plot_predicted(frame.assign(measured=[1000, *predicted[1:]]))
+    assert figure.axes[0].get_xlim()[1] < 20
+    assert "MAE 0.006 cover 100% n = 500 1 off scale" in words(figure)
