@@ -17,6 +17,13 @@ SYMBOLS: dict[str, dict[str, Any]] = {
     "unjudged": {"label": "Not judged", "shape": "cross", "size": 0.55, "fill": None, "outline": "#636363"},
 }  # fmt: skip
 
+# A style is a place in `map_symbols()`: a class of mobility, or one of these.
+NO_CHANGE, TAKEN_AS_IMMOBILE, NOT_JUDGED = range(len(MOBILITY_COLOURS), len(MOBILITY_COLOURS) + 3)
+# Of regions and surfaces, by style. Their grey is lighter than a sample's, which must show on it.
+AREA_FILLS = (*MOBILITY_COLOURS, "#dadada")
+# From the greatest gain, through no change, to the greatest loss.
+SECTOR_ORDER = (8, 7, 6, 5, 4, NO_CHANGE, 3, 2, 1, 0)
+
 CLASS_COLOURS = {"L_Srp": "#0072b2", "H_Srp": "#d55e00"}
 CLASS_LABELS = {"L_Srp": "L_Srp (lizardite, chrysotile)", "H_Srp": "H_Srp (antigorite)"}
 # Cool for the low-temperature class and warm for the high; neighbours differ in lightness as well as hue.
@@ -41,6 +48,22 @@ def mobility_classes() -> list[dict[str, Any]]:
         label = f"below ×{upper:g}" if lower is None else f"×{lower:g} " + (f"to ×{upper:g}" if upper else "or more")
         classes.append({"lower": lower, "upper": upper, "colour": colour, "label": label})
     return classes
+
+
+def map_symbols() -> list[dict[str, Any]]:
+    changed = [SYMBOLS["changed"] | {"fill": colour} for colour in MOBILITY_COLOURS]
+    return [*changed, SYMBOLS["none"], SYMBOLS["assumed"], SYMBOLS["unjudged"]]
+
+
+def pie_growth(samples: int) -> tuple[float, float]:
+    """How much a symbol grows each time that its count of samples doubles, and the most that it may grow to."""
+    return 0.17, 2.0 if samples <= 1000 else 1.1
+
+
+def pie_key(most: int) -> list[int]:
+    """Round counts for the legend of pies whose largest holds `most`."""
+    counts = [step * 10**power for power in range(8) for step in (1, 2, 5) if step * 10**power <= max(most, 1)]
+    return counts[::-2][:3][::-1]
 
 
 def colour_scheme() -> dict[str, Any]:

@@ -1,0 +1,147 @@
+// What a click shows. Users' text only ever enters the page as text nodes.
+
+function build(made, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  for (const child of children.flat(Infinity)) if (child) made.append(child);
+  return made;
+}
+const html = (tag, attributes = {}, ...children) => build(document.createElement(tag), attributes, children);
+const svg = (tag, attributes = {}, ...children) =>
+  build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+const CALL_WORDS = { "": "not judged", gain: "gain", loss: "loss", none: "no change", assumed: "input" };
+const digits = (value) => (value === null ? "" : value >= 1000 ? String(value) : value.toPrecision(3));
+const interval = (low, high) => (low === null || high === null ? "" : `${digits(low)}–${digits(high)}`);
+const measuredText = ({ measured, below }) => (below ? (measured ? `<${digits(measured)}` : "b.d.") : digits(measured));
+const mobilityText = ({ mobility, below }) => (mobility === null ? "" : `${below ? "at most " : ""}×${digits(mobility)}`);
+
+function headline(label, value) {
+  if (!value || value.mobility === null) return html("p", { class: "geoml-headline" }, `${label}: not judged`);
+  const range = value.call === "assumed" ? "" : interval(value.mobility_lo, value.mobility_hi);
+  return html(
+    "p",
+    { class: "geoml-headline" },
+    `${label} ${mobilityText(value)}${range && ` (${range})`}: `,
+    html("span", { class: `geoml-${value.call}` }, CALL_WORDS[value.call]),
+  );
+}
+
+function table(heads, rows) {
+  const head = html("thead", {}, html("tr", {}, heads.map((text) => html("th", {}, text))));
+  return html("div", { class: "geoml-numbers" }, html("table", {}, head, html("tbody", {}, rows)));
+}
+
+function numbersTable(values, elements, isSample, current) {
+  const ranged = (text, low, high) => html("td", {}, text, html("small", {}, interval(low, high)));
+  const rows = values
+    .filter((value) => value.mobility || value.measured || value.protolith || value.below)
+    .map((value) => {
+      const { name, unit } = elements[value.element];
+      const isInput = value.call === "assumed";
+      return html(
+        "tr",
+        { "data-element": value.element, class: value.element === current ? "geoml-current" : "" },
+        html("th", {}, name, isSample && html("small", {}, unit)),
+        isSample
+          ? [html("td", {}, measuredText(value)), ranged(digits(value.protolith), isInput ? null : value.protolith_lo, value.protolith_hi)]
+          : html("td", {}, String(value.count ?? "")),
+        ranged(mobilityText(value).replace("at most ", "≤ "), isInput ? null : value.mobility_lo, value.mobility_hi),
+        html("td", { class: `geoml-${value.call}` }, value.call === "assumed" ? "input" : value.call),
+      );
+    });
+  return rows.length > 0 && table(["", ...(isSample ? ["Measured", "Protolith"] : ["Samples"]), "Mobility", "Call"], rows);
+}
+
+function spider(values, elements) {
+  const shown = values.filter((value) => elements[value.element].mantle && (value.protolith || value.measured));
+  if (shown.length < 2) return null;
+  const [width, height, left, top, bottom] = [450, 170, 40, 18, 26];
+  const level = (value, field) => Math.log10(value[field] / elements[value.element].mantle);
+  const having = (field) => shown.filter((value) => value[field]);
+  const levels = ["measured", "protolith", "protolith_lo", "protolith_hi"].flatMap((field) => having(field).map((v) => level(v, field)));
+  const [low, high] = [Math.floor(Math.min(...levels) - 0.02), Math.ceil(Math.max(...levels) + 0.02)];
+  const x = (value) => left + ((shown.indexOf(value) + 0.5) * (width - left)) / shown.length;
+  const y = (log) => top + ((high - log) / (high - low)) * (height - top - bottom);
+  const line = (field, among = having(field)) => among.map((value) => `${x(value)},${y(level(value, field))}`);
+  const text = (x, y, words, more = {}) => svg("text", { x, y, ...more }, words);
+  const decades = Array.from({ length: high - low + 1 }, (_, step) => low + step);
+  const detected = having("measured").filter((value) => !value.below);
+  return svg(
+    "svg",
+    { class: "geoml-spider", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Spider diagram" },
+    decades.map((log) => [
+      svg("line", { x1: left, x2: width, y1: y(log), y2: y(log) }),
+      text(left - 4, y(log) + 3, String(Number(`1e${log}`)), { "text-anchor": "end" }),
+    ]),
+    shown.map((value, place) =>
+      text(x(value), height - bottom + (place % 2 && shown.length > 18 ? 22 : 12), elements[value.element].label, { "text-anchor": "middle" }),
+    ),
+    text(0, 0, "Rock ÷ primitive mantle", { transform: `translate(9 ${(height + top - bottom) / 2}) rotate(-90)`, "text-anchor": "middle" }),
+    text(left, 10, "● Measured", { class: "geoml-rock" }),
+    having("protolith").length > 0 && text(left + 75, 10, "- - Protolith, 90% interval   ◇ Input", { class: "geoml-protolith" }),
+    svg("polygon", { points: [...line("protolith_hi"), ...line("protolith_lo").reverse()].join(" ") }),
+    svg("polyline", { class: "geoml-protolith", points: line("protolith").join(" ") }),
+    svg("polyline", { class: "geoml-rock", points: line("measured", detected).join(" ") }),
+    having("measured").map((value) => {
+      const transform = `translate(${x(value)} ${y(level(value, "measured"))})`;
+      if (value.below) return svg("path", { transform, d: "M-4-3H4L0 4Z", class: "geoml-bound" });
+      return value.call === "assumed" ? svg("path", { transform, d: "M0-4 4 0 0 4-4 0Z" }) : svg("circle", { transform, r: 2.2 });
+    }),
+  );
+}
+
+async function recordContent(source, row, elements, view) {
+  const { facts, values } = await source.record(row);
+  const isSample = source.fields.includes("measured");
+  const { lat, lng } = source.latLng(row).wrap();
+  if (isSample) facts.unshift(["Position", `${degreesText(lat, "NS")}, ${degreesText(lng, "EW")}`]);
+  return [
+    html("h2", {}, source.names[row]),
+    html("p", { class: "geoml-facts" }, facts.map(([label, text]) => `${label}: ${text}`).join(" · ")),
+    view.element && headline(view.label, values.find((value) => value.element === view.element)),
+    isSample && spider(values, elements),
+    numbersTable(values, elements, isSample, view.element),
+  ];
+}
+
+function placeContent(pies, row, views) {
+  const rows = (view) =>
+    view.sectors.map(({ name, colour, shares }) =>
+      html(
+        "tr",
+        { "data-sector": name },
+        html("th", {}, html("i", { class: "geoml-swatch", style: `background:${colour}` }), name),
+        html("td", {}, `${Math.round(100 * shares[row])}%`),
+      ),
+    );
+  const held = views.filter((view) => view.counts?.[row]);
+  return [
+    html("h2", {}, pies.names[row]),
+    held.length ? held.map((view) => table([view.label, `${view.counts[row]} analyses`], rows(view))) : "No serpentine was classified here.",
+  ];
+}
+
+// Shows one of several rows at a time, with a list and arrows that reach the others.
+async function browser(rows, names, noun, contentOf, onChange) {
+  const body = html("div");
+  const list = html("select", { "aria-label": `The ${noun} here` }, rows.map((row) => html("option", {}, names[row])));
+  async function show() {
+    const place = list.selectedIndex;
+    const content = await contentOf(rows[place]);
+    if (place !== list.selectedIndex) return;
+    body.replaceChildren(html("div", {}, content));
+    onChange();
+  }
+  function arrow(label, words, step) {
+    const button = html("button", { type: "button", "aria-label": words }, label);
+    button.onclick = () => {
+      list.selectedIndex = (list.selectedIndex + step + rows.length) % rows.length;
+      show();
+    };
+    return button;
+  }
+  list.onchange = show;
+  await show();
+  const chooser = html("nav", {}, `${rows.length} ${noun} here`, arrow("‹", "Previous", -1), list, arrow("›", "Next", 1));
+  return html("div", { class: "geoml-popup" }, rows.length > 1 && chooser, body);
+}

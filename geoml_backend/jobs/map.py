@@ -1,0 +1,48 @@
+"""Results to an interactive or a static map."""
+
+from pathlib import Path
+from typing import Any
+
+from geoml_backend.errors import GeoMLError
+from geoml_backend.figures.style import FIGURE_FORMATS, PRINT_DPI, save_figure
+from geoml_backend.files import atomic_output, protect_inputs
+from geoml_backend.jobs import Report
+from geoml_backend.tables.reading import read_samples
+
+
+def run(
+    results: str,
+    output: str,
+    regions: str | None = None,
+    surface: str | list[str] | None = None,
+    elements: list[str] | None = None,
+    title: str | None = None,
+    note: str | None = None,
+    size: list[float] | None = None,
+    dpi: float = PRINT_DPI,
+    reading: dict[str, Any] | None = None,
+) -> Report:
+    suffix = Path(output).suffix.lower()
+    if suffix not in (".html", ".htm", *FIGURE_FORMATS):
+        raise GeoMLError(f"Cannot draw to {output}: the name must end in .html, .svg, .pdf or .png.")
+    surfaces = [surface] if isinstance(surface, str) else surface or []
+    protect_inputs(output, results, regions, *surfaces, (reading or {}).get("positions"))
+    table = read_samples(results, **(reading or {}))
+    options: dict[str, Any] = {"regions": read_samples(regions) if regions else None, "title": title, "note": note}
+    if surfaces:
+        from geoml_backend.spatial.raster import read_surface
+
+        options["surface"] = [read_surface(path) for path in surfaces]
+
+    if suffix in FIGURE_FORMATS:
+        from geoml_backend.figures.static_map import plot_map
+
+        save_figure(plot_map(table, elements=elements, size=size, **options), output, dpi=dpi)
+        return Report("Drew the map.", {"map": str(output)})
+
+    from geoml_backend.figures.web.map import web_map
+
+    page = web_map(table, element=",".join(elements or []), **options)
+    with atomic_output(output) as scratch:
+        page.save(scratch)
+    return Report("Drew the map. It opens in any browser, with or without a network.", {"map": str(output)})
