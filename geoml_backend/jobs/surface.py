@@ -21,7 +21,7 @@ def run(
     lines = [
         f"{surface.element} mobility in pixels of {settings['pixel_km']:.3g} km, "
         f"blank beyond {settings['reach_km']:.3g} km from a sample.",
-        "Band 1 is log10 mobility (0 is unchanged); band 2 is its standard deviation.",
+        "Bands: 1 log10 mobility (0 is unchanged), 2 its standard deviation, 3 as 1 but 0 where not significant.",
     ]
     if score := surface.cross_validation:
         lines.append(

@@ -1,5 +1,7 @@
 """The user's own regions, such as map units or metamorphic zones, and the samples in each."""
 
+from typing import TypeAlias
+
 import geopandas as gpd
 import numpy as np
 import pyogrio
@@ -9,7 +11,7 @@ from geoml_backend.errors import GeoMLError, name_some
 from geoml_backend.files import FilePath
 from geoml_backend.spatial.globe import cut_at_antimeridian, to_degrees, transformer
 
-Polygons = gpd.GeoDataFrame | gpd.GeoSeries | FilePath
+Polygons: TypeAlias = gpd.GeoDataFrame | gpd.GeoSeries | FilePath
 
 
 def read_polygons(path: FilePath, layer: str | None = None) -> gpd.GeoDataFrame:

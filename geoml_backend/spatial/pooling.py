@@ -11,8 +11,8 @@ from geoml_backend.errors import GeoMLError, name_some
 from geoml_backend.results import ASSUMED, CHANGES, GAIN, LOSS, UNCHANGED, Z_90, log_mobility, mobility_elements
 from geoml_backend.tables.columns import find_column
 
-# The part of a sample's error variance that it shares with the rest of its suite.
-SHARED_VARIANCE = 0.6
+# The parts of a sample's error variance that it shares with its suite, shares with its site besides, and has alone.
+SHARED_VARIANCE, SITE_VARIANCE, OWN_VARIANCE = 0.6, 0.15, 0.25
 # A value is pulled in to this many standard deviations from its group, so that one slip cannot move a region.
 _CLIP = 2.0
 _MAX_ROUNDS, _SETTLED = 40, 2e-4
@@ -27,6 +27,7 @@ class Evidence:
 
     value: np.ndarray
     sigma: np.ndarray
+    lean: np.ndarray  # an interval need not be even: the error is sigma + lean upward, and sigma − lean downward
     is_bound: np.ndarray
     kind: np.ndarray
 
@@ -39,7 +40,8 @@ def evidence_of(results: pd.DataFrame, element: str) -> Evidence:
         kind[~change.isin(CHANGES).to_numpy() & ~logs.is_bound] = UNCALLED
         kind[change.isin([ASSUMED]).to_numpy()] = INPUT
     kind[~np.isfinite(logs.value)] = NOTHING
-    return Evidence(logs.value, logs.sigma, logs.is_bound, kind)
+    high = results.get(f"{element}_mobility_hi", pd.Series([np.nan])).to_numpy(float, na_value=np.nan)
+    return Evidence(logs.value, logs.sigma, (np.log10(high) - logs.value) / Z_90 - logs.sigma, logs.is_bound, kind)
 
 
 def chosen_elements(results: pd.DataFrame, names: list[str] | str | None) -> list[str]:
@@ -113,7 +115,8 @@ class Groups:
         np.maximum.at(kind, self.group, kinds)
         used = np.flatnonzero((kinds == kind[self.group]) & (kinds != NOTHING))
         rows, group, site = self.rows[used], self.group[used], self._site[used]
-        value, sigma, is_bound = evidence.value[rows], evidence.sigma[rows], evidence.is_bound[rows]
+        value, is_bound = evidence.value[rows], evidence.is_bound[rows]
+        sigma, lean = evidence.sigma[rows], evidence.lean[rows]
 
         def total(values: np.ndarray | None, of: np.ndarray = group) -> np.ndarray:
             return np.bincount(of, values, self.count)
@@ -127,24 +130,24 @@ class Groups:
 
         # The mean is never surer than the model allows, nor than the scatter between samples or between sites.
         site_pull = np.bincount(site, pull, len(at_site))
-        own = np.maximum.reduce(
-            [
-                (1 - SHARED_VARIANCE) * total((weight * sigma) ** 2),
-                total(pull**2) * count / np.maximum(count - 1, 1),
-                total(site_pull**2, self._group_of_site) * sites / np.maximum(sites - 1, 1),
-            ]
+        scatter = np.maximum(
+            total(pull**2) * count / np.maximum(count - 1, 1),
+            total(site_pull**2, self._group_of_site) * sites / np.maximum(sites - 1, 1),
         )
+        site_error = np.bincount(site, weight * sigma, len(at_site))
+        own = OWN_VARIANCE * total((weight * sigma) ** 2) + SITE_VARIANCE * total(site_error**2, self._group_of_site)
         suite_error = np.bincount(self._suite[used], weight * sigma, len(self._group_of_suite))
         shared = SHARED_VARIANCE * total(suite_error**2, self._group_of_suite)
+        tilt = total(weight * lean) / np.maximum(total(weight * sigma), 1e-12)
+        down, up = (Z_90 * np.sqrt(np.maximum(own * k**2, scatter) + shared * k**2) for k in (1 - tilt, 1 + tilt))
 
         # However much they scatter, the typical sample is not beyond the intervals of them all: ×2 and ×50 is a gain.
         lowest, highest = np.full((2, self.count), np.nan)
-        np.fmin.at(lowest, group, np.where(is_bound, -np.inf, value - Z_90 * sigma))
-        np.fmax.at(highest, group, value + Z_90 * sigma)
+        np.fmin.at(lowest, group, np.where(is_bound, -np.inf, value - Z_90 * (sigma - lean)))
+        np.fmax.at(highest, group, value + Z_90 * (sigma + lean))
         mean[count == 0] = np.nan
-        margin = Z_90 * np.sqrt(own + shared)
-        low, high = np.maximum(mean - margin, lowest), np.minimum(mean + margin, highest)
-        return Pooled(mean, np.where(all_bounds, np.nan, low), high, own, shared, all_bounds, kind, count)
+        low, high = np.where(all_bounds, np.nan, np.maximum(mean - down, lowest)), np.minimum(mean + up, highest)
+        return Pooled(mean, low, high, np.maximum(own, scatter), shared, all_bounds, kind, count)
 
 
 def expected_below(bound: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

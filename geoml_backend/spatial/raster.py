@@ -12,6 +12,7 @@ from rasterio.transform import Affine
 
 from geoml_backend.errors import GeoMLError
 from geoml_backend.files import FilePath, atomic_output
+from geoml_backend.results import Z_90
 
 FORMAT_VERSION = 1
 
@@ -44,20 +45,26 @@ class Surface:
     cross_validation: CrossValidation | None  # None if the sites are too close together to leave a block out
     provenance: dict[str, Any]  # that of the results, and `surface`: element, reach_km, pixel_km, left_out...
 
+    @property
+    def significant(self) -> np.ndarray:
+        """`log_mobility` where it differs from no change, and 0 where it does not."""
+        return np.where(np.abs(self.log_mobility) <= Z_90 * self.sigma, np.float32(0), self.log_mobility)
+
     def save(self, path: FilePath) -> None:
-        """Write a GeoTIFF: band 1 is `log_mobility`, band 2 is `sigma`, and the tag `geoml` holds the provenance."""
+        """Write a GeoTIFF: the bands `log_mobility`, `sigma` and `significant`, and the provenance in a tag."""
         check_geotiff_name(path)
         height, width = self.sigma.shape
-        layout = {"count": 2, "height": height, "width": width, "dtype": "float32", "nodata": np.nan}
+        layout = {"count": 3, "height": height, "width": width, "dtype": "float32", "nodata": np.nan}
         place = {"crs": self.crs.to_wkt(), "transform": self.transform}
         with (
             atomic_output(path) as scratch,
             rasterio.open(scratch, "w", driver="GTiff", compress="deflate", **layout, **place) as raster,
         ):
-            raster.write(np.stack([self.log_mobility, self.sigma]))
+            raster.write(np.stack([self.log_mobility, self.sigma, self.significant]))
             raster.descriptions = (
                 f"{self.element} mobility, log10 (0 is unchanged)",
                 f"{self.element} mobility, standard deviation of log10",
+                f"{self.element} mobility, log10, or 0 where within its 90% interval of no change",
             )
             raster.update_tags(element=self.element, format_version=FORMAT_VERSION, geoml=json.dumps(self.provenance))
         # GDAL keeps a raster's statistics beside it, and would go on showing those of the file just replaced.
@@ -76,7 +83,7 @@ def read_surface(path: FilePath) -> Surface:
             tags = raster.tags()
             if int(tags["format_version"]) > FORMAT_VERSION:
                 raise GeoMLError(f"{path} was made by a newer GeoML; upgrade to use it.")
-            record, (log_mobility, sigma) = json.loads(tags["geoml"]), raster.read()
+            record, (log_mobility, sigma) = json.loads(tags["geoml"]), raster.read([1, 2])
             score = record["surface"]["cross_validation"]
             crs = pyproj.CRS(raster.crs.to_wkt())
             return Surface(

@@ -65,7 +65,8 @@ def summarize_regions(
     if sum(option is not None for option in (cell_km, polygons, by)) > 1:
         raise GeoMLError("Choose one kind of region: a cell size, polygons or a column.")
     elements = mobility_elements(results)
-    if not elements and "serpentine_class" not in results:
+    has_classes = "serpentine_class" in results or "serpentine_label" in results
+    if not elements and not has_classes:
         raise GeoMLError("The table holds no results; run `geoml protolith` or `geoml serpentine` on it first.")
     survey, suites = Survey(results), suite_numbers(results, suite)
     if by is not None:
@@ -73,7 +74,7 @@ def summarize_regions(
     else:
         regions = _by_hexagon(survey, cell_km) if polygons is None else _by_polygon(survey, polygons)
 
-    columns: dict[str, Any] = _share_columns(results, regions) if "serpentine_class" in results else {}
+    columns: dict[str, Any] = _share_columns(results, regions) if has_classes else {}
     if elements:
         groups = Groups(regions.rows, regions.region, len(regions.frame), survey.site, suites)
         columns["n_samples"] = np.bincount(groups.group, minlength=groups.count)
@@ -118,13 +119,15 @@ def _by_polygon(survey: Survey, polygons: Polygons) -> _Regions:
     rows = located[position]
     kept = ~(survey.uncertainty_km[rows] > widths_km(frame)[polygon])
     inside, placed = np.count_nonzero(np.bincount(rows)), np.count_nonzero(np.bincount(rows[kept]))
-    reasons = {
-        "without a position": len(survey.located) - len(located),
-        "outside every polygon": len(located) - inside,
-        "located more coarsely than their polygon is wide": inside - placed,
-    }
+    left_out = note_left_out(
+        {
+            "without a position": len(survey.located) - len(located),
+            "outside every polygon": len(located) - inside,
+            "located more coarsely than their polygon is wide": inside - placed,
+        }
+    )
     label = next((name for name in frame if pd.api.types.is_string_dtype(frame[name].dropna())), None)
-    settings = {"kind": "polygons", "label": label, "left_out": note_left_out(reasons)}
+    settings = {"kind": "polygons", "label": label, "left_out": left_out}
     return _Regions(frame, rows[kept], polygon[kept], settings)
 
 

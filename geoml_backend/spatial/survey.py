@@ -1,7 +1,9 @@
 """Where a table's samples lie: their sites, their spacing, and how well their positions are known."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from numbers import Real
+from typing import SupportsInt
 
 import numpy as np
 import pandas as pd
@@ -96,7 +98,7 @@ def _gather(positions: np.ndarray, size_km: float) -> np.ndarray:
     return leader[np.argsort(order)[cube]]
 
 
-def note_left_out(reasons: dict[str, int]) -> dict[str, int]:
+def note_left_out(reasons: Mapping[str, SupportsInt]) -> dict[str, int]:
     """Tell the user how many samples were left out, and why. Gives the reasons that apply, for the record."""
     counts = {reason: int(count) for reason, count in reasons.items() if count}
     if counts:

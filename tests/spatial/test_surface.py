@@ -69,6 +69,10 @@ def test_the_geotiff_holds_everything(planted, tmp_path):
         assert "log10" in raster.descriptions[0]
         assert "standard deviation" in raster.descriptions[1]
         assert np.isnan(raster.nodata)
+        value, _, significant = raster.read()
+        assert significant[value > 0.5] == pytest.approx(value[value > 0.5])
+        assert not significant[np.abs(value) < 0.1].any()
+        assert np.array_equal(np.isnan(significant), np.isnan(value))
         assert raster.lnglat() == pytest.approx((119, -21), abs=0.05)
     reopened = read_surface(path)
     np.testing.assert_array_equal([reopened.log_mobility, reopened.sigma], [surface.log_mobility, surface.sigma])
