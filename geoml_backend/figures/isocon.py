@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from geoml_backend.figures.selection import MAX_DRAWN_SINGLY, Names, Rows, Selection, select_samples
 from geoml_backend.figures.sheet import Legend, Sheet, Size, log_axis, log_limits, say_in_panel, text_width
 from geoml_backend.figures.style import INK, LABEL_SIZE, MUTED, NOTE_SIZE, analyte_label, plain, shortened
-from geoml_backend.figures.symbols import GAIN_COLOUR, GREY, Spread, call_colours, call_legend, draw_calls, key
+from geoml_backend.figures.symbols import GREY, Spread, call_colours, call_legend, draw_calls, key
 from geoml_backend.results import ASSUMED, GAIN, LOSS
 
 
@@ -50,7 +50,9 @@ def plot_isocon(
     if size is None and len(points) == 1:
         size = (5.6, 6.1)
     sheet = Sheet(len(points), 2, height=0.6 + 3.4 * ((len(points) + 1) // 2), size=size, ax=ax)
-    limits = log_limits(*(values[np.isfinite(one.rock)] for one in points for values in (one.protolith, one.rock)))
+    limits = log_limits(
+        *(values[np.isfinite(one.rock)] for one in points for values in (one.protolith, one.rock, one.low))
+    )
     lines: Legend = {}
     for panel, one in zip(sheet.panels, points, strict=True):
         lines |= _draw_panel(panel, one, limits)
@@ -109,7 +111,7 @@ def _draw_panel(ax: Axes, points: _Points, limits: tuple[float, float]) -> Legen
     if (changed := (points.calls == GAIN) | (points.calls == LOSS)).any():
         colours = call_colours(points.calls[changed])
         ax.hlines(points.rock[changed], points.low[changed], points.high[changed], colors=colours, linewidth=0.5)
-        legend["90% interval of protolith"] = key(color=GAIN_COLOUR, linewidth=0.5)
+        legend["90% interval of protolith"] = key(color=MUTED, linewidth=0.5)
     if np.isnan(ratio):
         return legend | {"Isocon at constant mass": ax.plot(ends, ends, color=INK, linewidth=0.7)[0]}
     # Added mass dilutes the immobile elements, so the isocon lies below the line of constant mass.

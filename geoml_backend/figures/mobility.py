@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 
 from geoml_backend.figures.selection import MAX_DRAWN_SINGLY, Names, Rows, Selection, select_samples
@@ -22,7 +23,7 @@ from geoml_backend.figures.symbols import (
     mark_unstated_limits,
     marks,
 )
-from geoml_backend.results import ASSUMED
+from geoml_backend.results import ASSUMED, GAIN, LOSS
 
 # Always in view, so that scatter within the uncertainty is not magnified into a pattern.
 SMALLEST_RANGE = (0.5, 2.0)
@@ -52,7 +53,7 @@ def plot_mobility(
     panel = sheet.panels[0]
     panel.axhline(1, color=INK, linewidth=0.6, zorder=1)
     draw = _draw_singly if len(chosen) <= MAX_DRAWN_SINGLY else _draw_summary
-    legend, extremes = draw(panel, chosen, shown, values, is_bound) if held.any() else ({}, [])
+    legend, extremes = draw(sheet, chosen, shown, values, is_bound) if held.any() else ({}, [])
     if not held.any():
         say_in_panel(panel, "Not measured" if chosen.judged.any() else "Not judged")
     log_axis(panel, "y", log_limits(*extremes, include=SMALLEST_RANGE))
@@ -61,20 +62,24 @@ def plot_mobility(
 
 
 def _draw_singly(
-    ax: Axes, chosen: Selection, elements: list[str], values: np.ndarray, is_bound: np.ndarray
+    sheet: Sheet, chosen: Selection, elements: list[str], values: np.ndarray, is_bound: np.ndarray
 ) -> tuple[Legend, list[np.ndarray]]:
-    calls, alone = chosen.calls(elements), len(chosen) == 1
+    ax, calls, alone = sheet.panels[0], chosen.calls(elements), len(chosen) == 1
     low, high = chosen.result(elements, "mobility_lo"), chosen.result(elements, "mobility_hi")
     low = np.where(is_bound, values, low)
     drawn = np.flatnonzero(chosen.judged)
+    changed = (calls == GAIN) | (calls == LOSS)
+    symbol_size = float(np.clip(0.8 * sheet.width / len(elements) / np.sqrt(len(drawn)), 2.4, 4.5))
     legend: Legend = {}
     unstated: Legend = {}
     for place, row in enumerate(drawn):
         x = np.arange(len(elements)) + (place - (len(drawn) - 1) / 2) * min(0.25, 0.75 / len(drawn))
         # By row and not by place, so that a sample has the same colour in the spider diagram.
         colour = None if alone else SERIES_COLOURS[row]
-        ax.vlines(x, low[row], high[row], color=colour or call_colours(calls[row]), linewidth=0.9 if alone else 0.6)
-        draw_calls(ax, x, values[row], calls[row], is_bound[row], colour=colour, size=4.5 if len(drawn) < 3 else 3.2)
+        # Among several samples, the intervals without a call recede, so that gains and losses stand out.
+        faded = to_rgba_array(colour or call_colours(calls[row]), np.where(changed[row] | alone, 1.0, 0.4))
+        ax.vlines(x, low[row], high[row], colors=faded.tolist(), linewidth=0.9 if alone else 0.7)
+        draw_calls(ax, x, values[row], calls[row], is_bound[row], colour=colour, size=symbol_size)
         unstated |= mark_unstated_limits(ax, x[is_bound[row] & np.isnan(values[row])], colour or MUTED)
         if not alone:
             legend[chosen.labels[row]] = key(color=colour, linewidth=3)
@@ -85,9 +90,9 @@ def _draw_singly(
 
 
 def _draw_summary(
-    ax: Axes, chosen: Selection, elements: list[str], values: np.ndarray, is_bound: np.ndarray
+    sheet: Sheet, chosen: Selection, elements: list[str], values: np.ndarray, is_bound: np.ndarray
 ) -> tuple[Legend, list[np.ndarray]]:
-    x, spread = np.arange(len(elements)), Spread.of_columns(values, is_bound)
+    ax, x, spread = sheet.panels[0], np.arange(len(elements)), Spread.of_columns(values, is_bound)
     legend = draw_boxes(ax, x, spread)
     if (is_input := (chosen.calls(elements) == ASSUMED).any(axis=0)).any():
         style = marks("D", INK, filled=False, size=4, zorder=6)

@@ -116,7 +116,8 @@ class Selection:
         if not self.judged.any():
             return []
         used = set(self.texts("immobile_used")[self.judged]) - {""}
-        inputs = ", ".join(map(element_label, max(sorted(used), key=len).split(","))) if used else "immobile elements"
+        names = ",".join(sorted(used, key=lambda inputs: (-len(inputs), inputs))).split(",")
+        inputs = ", ".join(map(element_label, dict.fromkeys(names))) or "immobile elements"
         anchored = self.numbers("fresh_used")[self.judged] > 0
         if "fresh_used" not in self.frame:
             anchored |= bool(provenance(self.frame).get("protolith", {}).get("fresh"))
@@ -183,10 +184,16 @@ def as_names(values: pd.Series) -> pd.Series:
     return numbered.astype("string").fillna("").str.strip()
 
 
+def names_typed(typed: str | int | Iterable[str | int], known: pd.Series) -> list[str]:
+    """The distinct names that a user gave. "A,B" is two names, unless it is itself a known one."""
+    names = as_names(pd.Series(list(typed) if isinstance(typed, Iterable) and not isinstance(typed, str) else [typed]))
+    parts = ([name] if whole else name.split(",") for name, whole in zip(names, names.isin(known), strict=True))
+    return list(dict.fromkeys(name.strip() for part in parts for name in part if name.strip()))
+
+
 def _rows_named(results: pd.DataFrame, samples: str | int | Iterable[str | int]) -> np.ndarray:
-    listed = list(samples) if isinstance(samples, Iterable) and not isinstance(samples, str) else [samples]
-    wanted = pd.Index(as_names(pd.Series(listed)).unique())
     names = sample_names(results)
+    wanted = pd.Index(names_typed(samples, names))
     places = wanted.get_indexer(names)
     counts = np.bincount(places[places >= 0], minlength=len(wanted))
     if unknown := list(wanted[counts == 0]):

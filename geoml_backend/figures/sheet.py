@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.markers import TICKRIGHT, TICKUP
@@ -180,12 +181,14 @@ def log_axis(ax: Axes, which: Literal["x", "y"], limits: tuple[float, float], *,
 def element_axis(sheet: Sheet, elements: Sequence[str]) -> float:
     """One place on the x axis for each element. Returns the points that the labels need below the panel."""
     ax, room = sheet.panels[0], sheet.width / len(elements)
-    staggered, font_size = room < 1.75 * TICK_SIZE, min(TICK_SIZE, room * 1.25)
+    staggered, font_size = room < 1.75 * TICK_SIZE, min(TICK_SIZE, room * 1.17)
     labels = [("\n" if staggered and place % 2 else "") + element_label(name) for place, name in enumerate(elements)]
     ax.set_xlim(-0.7, len(elements) - 0.3)
     ax.tick_params(axis="x", length=0, labelsize=font_size)
     ax.set_xticks(range(len(elements)), labels)
-    ax.vlines(range(len(elements)), 0, 1, transform=ax.get_xaxis_transform(), color="#ececec", linewidth=0.5, zorder=0)
+    stripes = [[(x - 0.5, 0), (x + 0.5, 0), (x + 0.5, 1), (x - 0.5, 1)] for x in range(1, len(elements), 2)]
+    style: dict[str, Any] = {"facecolor": "#f5f5f5", "linewidth": 0, "zorder": 0}
+    ax.add_collection(PolyCollection(stripes, transform=ax.get_xaxis_transform(), **style), autolim=False)
     return 25 if staggered else 16
 
 

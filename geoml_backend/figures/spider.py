@@ -67,7 +67,7 @@ def _draw_singly(
     unstated: Legend = {}
     for row, (label, colour) in enumerate(zip(chosen.labels, SERIES_COLOURS, strict=False)):
         rock_colour, protolith_colour = (_ROCK, _PROTOLITH) if alone else (colour, colour)
-        ax.fill_between(x, low[row], high[row], color=protolith_colour, alpha=0.2 if alone else 0.12, linewidth=0)
+        ax.fill_between(x, low[row], high[row], color=protolith_colour, alpha=0.2 / np.sqrt(len(chosen)), linewidth=0)
         ax.plot(x, protolith[row], color=protolith_colour, linewidth=1.2 if alone else 0.9, linestyle="--")
         legend["Measured" if alone else label] = _draw_pattern(
             ax, np.where(below[row], np.nan, measured[row]), rock_colour
@@ -77,7 +77,7 @@ def _draw_singly(
         unstated |= mark_unstated_limits(ax, x[below[row] & np.isnan(measured[row])], rock_colour)
     colour = _PROTOLITH if alone else INK
     if chosen.judged.any():
-        legend["Protolith, 90% interval"] = _band_key(colour, "--")
+        legend["Protolith, 90% interval"] = _band_key(colour)
     if is_input.any():
         legend["Input"] = key(**marks("D", colour, filled=False, size=5))
     if (below & (measured > 0)).any():
@@ -95,15 +95,14 @@ def _draw_summary(
     protoliths = np.where(analysed | ~analysed.any(axis=0), chosen.result(elements, "protolith")[counted], np.nan)
     rock, protolith = Spread.of_columns(measured / mantle, below), Spread.of_columns(protoliths / mantle)
     x = np.arange(len(elements))
-    for spread, colour in ((rock, _ROCK), (protolith, _PROTOLITH)):
-        known = np.isfinite(spread.median)
-        ax.fill_between(x[known], spread.low[known], spread.high[known], color=colour, alpha=0.16, linewidth=0)
+    ax.fill_between(x, protolith.low, protolith.high, color=_PROTOLITH, alpha=0.2, linewidth=0)
+    ax.vlines(x, rock.low, rock.high, color=_ROCK, linewidth=0.6)
     ax.plot(x, protolith.median, color=_PROTOLITH, linewidth=1.2, linestyle="--")
-    _draw_pattern(ax, rock.median, _ROCK)
-    legend: Legend = {"Measured: median, 5–95%": _band_key(_ROCK, "-")}
+    pattern = _draw_pattern(ax, rock.median, _ROCK)
+    legend: Legend = {"Measured: median, 5–95%": (pattern, key(**marks("|", _ROCK, size=9)))}
     if chosen.judged.any():
         is_input = (chosen.calls(elements) == ASSUMED).any(axis=0)
-        legend["Protoliths: median, 5–95%"] = _band_key(_PROTOLITH, "--")
+        legend["Protoliths: median, 5–95%"] = _band_key(_PROTOLITH)
         legend["Input"] = ax.plot(x[is_input], rock.median[is_input], **marks("D", _PROTOLITH, filled=False, size=5))[0]
     legend |= mark_bounded_medians(ax, x, rock, _ROCK)
     legend |= mark_unstated_limits(ax, x[below.any(axis=0) & np.isnan(rock.median)], _ROCK)
@@ -118,5 +117,5 @@ def _draw_pattern(ax: Axes, values: np.ndarray, colour: str) -> object:
     return ax.plot(values, **marks("o", colour, size=3, linestyle="-", linewidth=1.1))[0]
 
 
-def _band_key(colour: str, linestyle: str) -> tuple[object, object]:
-    return Patch(color=colour, alpha=0.2, linewidth=0), key(color=colour, linewidth=1.2, linestyle=linestyle)
+def _band_key(colour: str) -> tuple[object, object]:
+    return Patch(color=colour, alpha=0.2, linewidth=0), key(color=colour, linewidth=1.2, linestyle="--")

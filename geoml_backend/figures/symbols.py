@@ -49,7 +49,9 @@ def key(**style: Any) -> Line2D:
 def _call_marks(call: str, colour: str | None, size: float = 4.5, *, bound: bool = False) -> dict[str, Any]:
     _, marker, own_colour = _CALLS[call]
     size *= 1.3 if bound else 0.85 if marker != "o" else 1
-    return marks("v" if bound else marker, colour or own_colour, filled=call in (GAIN, LOSS), size=size)
+    changed = call in (GAIN, LOSS)
+    layer = 3.2 if changed else 3.1 if call == ASSUMED else 3
+    return marks("v" if bound else marker, colour or own_colour, filled=changed, size=size, zorder=layer)
 
 
 def draw_calls(

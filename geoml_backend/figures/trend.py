@@ -10,11 +10,12 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from geoml_backend.chemistry.elements import ANALYTES, unit_of
 from geoml_backend.errors import GeoMLError, name_some, warn
 from geoml_backend.figures.mobility import SMALLEST_RANGE
-from geoml_backend.figures.selection import Names, Rows, Selection, as_names, select_samples
+from geoml_backend.figures.selection import Names, Rows, Selection, as_names, names_typed, select_samples
 from geoml_backend.figures.sheet import Legend, Sheet, Size, log_axis, log_limits, say_in_panel, text_width
-from geoml_backend.figures.style import INK, LABEL_SIZE, TICK_SIZE, element_label, plain, shortened
+from geoml_backend.figures.style import INK, LABEL_SIZE, TICK_SIZE, analyte_label, element_label, plain, shortened
 from geoml_backend.figures.symbols import (
     GREY,
     MOBILITY_LABEL,
@@ -64,7 +65,7 @@ def plot_trend(
     if len(shown) > MAX_PANELS:
         raise GeoMLError(f"One figure holds at most {MAX_PANELS} elements, not {len(shown)}.")
 
-    columns = min(len(shown), 1 if len(categories) > 12 else 2 if len(categories) > 5 or len(shown) == 4 else 3)
+    columns = min(len(shown), 1 if len(categories) > 8 else 2 if len(categories) > 3 or len(shown) == 4 else 3)
     height = 4 if len(shown) == 1 else 1.4 + 1.8 * ceil(len(shown) / columns)
     sheet = Sheet(len(shown), columns, height=height, size=size, ax=ax)
     values, is_bound = (array[placed] for array in chosen.mobility(shown))
@@ -81,7 +82,7 @@ def plot_trend(
         panel.set_title(count, loc="right", size=TICK_SIZE, color=INK, pad=3)
         panel.set_ylabel(MOBILITY_LABEL if len(shown) == 1 else "Mobility" if place % columns == 0 else "")
         if is_lowest := place + columns >= len(shown):
-            panel.set_xlabel(plain(shortened(name)))
+            panel.set_xlabel(_column_label(name))
         if categories:
             below = _category_axis(panel, categories, sheet.width / columns - 30, labelled=is_lowest)
         else:
@@ -89,6 +90,12 @@ def plot_trend(
     left_out = int((chosen.judged & ~placed).sum())
     footnote = chosen.footnote(f"Left out by {shortened(name)}: {left_out:,}" if left_out else "")
     return sheet.finish(chosen.count(), legend, footnote, below=below, above=13, between=4 if categories else 16)
+
+
+def _column_label(name: str) -> str:
+    if name in ANALYTES:
+        return f"{analyte_label(name)} ({unit_of(name)})"
+    return "LOI (wt%)" if name == "LOI" else plain(shortened(name))
 
 
 def _most_changed(chosen: Selection, placed: np.ndarray, count: int) -> list[str]:
@@ -125,7 +132,7 @@ def _positions(column: pd.Series, order: Sequence[str] | None) -> tuple[np.ndarr
 def _categories(column: pd.Series, names: pd.Series, order: Sequence[str] | None) -> list[str]:
     counts = names[names != ""].value_counts(sort=False)
     if order is not None:
-        listed = list(as_names(pd.Series(list(order))).unique())
+        listed = names_typed(order, names)
         if unknown := [name for name in listed if name not in counts]:
             raise GeoMLError(f"'{column.name}' has no {name_some(unknown)}; it has {name_some(counts.index, 12)}.")
     elif column.dtype.name == "category" and column.cat.ordered:
@@ -148,7 +155,7 @@ def _draw_panel(
     interval: tuple[np.ndarray, np.ndarray],
     category_count: int,
 ) -> Legend:
-    counted, extremes = np.isfinite(values) | is_bound, [values]
+    counted = np.isfinite(values) | is_bound
     ax.axhline(1, color=INK, linewidth=0.6, zorder=3.5)
     if not counted.any():
         say_in_panel(ax, "No values")
@@ -161,9 +168,8 @@ def _draw_panel(
         if 0 < counted.sum() <= _MAX_INTERVALS:
             ax.vlines(x, np.where(is_bound, values, interval[0]), interval[1], color=GREY, linewidth=0.6)
             legend["90% interval"] = key(**marks("|", GREY, size=8))
-            extremes += interval
     draw_calls(ax, x, values, calls, is_bound, size=np.interp(np.log10(counted.sum() + 1), (1.5, 4), (3.8, 1)))
-    log_axis(ax, "y", log_limits(*extremes, include=SMALLEST_RANGE), most_ticks=7)
+    log_axis(ax, "y", log_limits(values, include=SMALLEST_RANGE), most_ticks=7)
     return legend | mark_unstated_limits(ax, x[is_bound & np.isnan(values)])
 
 
@@ -205,7 +211,7 @@ def _category_axis(ax: Axes, categories: list[str], width: float, *, labelled: b
     labels = [shortened(name, 24) for name in categories]
     longest = max(text_width(label, TICK_SIZE) for label in labels)
     room = width / len(labels)
-    angle = 0 if longest < room - 3 else 40 if longest < 55 + room / 2 and room > 16 else 90
+    angle = 0 if longest < room - 3 else 40 if longest < 70 + room / 2 and room > 16 else 90
     ax.set_xlim(-0.6, len(labels) - 0.4)
     ax.set_xticks(range(len(labels)), [plain(label) for label in labels])
     for label in ax.get_xticklabels() if angle else ():

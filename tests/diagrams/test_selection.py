@@ -71,3 +71,13 @@ def test_footnote_gives_the_mass_ratio_and_the_unjudged(results_of):
     many = select_samples(results_of(9, unjudged=[1, 2]))
     assert many.title() == "7 of 9 samples"
     assert many.footnote().endswith("reference): 2 samples.")
+
+
+def test_commas_separate_names_unless_they_are_part_of_one(results_of):
+    results = results_of(3).assign(sample=["A", "B", "801C, 17R"])
+    assert select_samples(results, ["B, A", "801C, 17R"]).labels == ["B", "A", "801C, 17R"]
+
+
+def test_footnote_names_every_input_that_some_sample_used(results_of):
+    footnote = select_samples(results_of(2).assign(immobile_used=["Th,Zr", "Nb,Zr,TiO2"])).footnote()
+    assert "from Nb, Zr, Ti, Th (or those that a sample has)" in footnote
