@@ -1,0 +1,62 @@
+"""Score a protolith model on fresh basalts that it never saw."""
+
+from typing import Any
+
+import pandas as pd
+
+from geoml_backend.errors import GeoMLError
+from geoml_backend.files import protect_inputs
+from geoml_backend.jobs import Report
+from geoml_backend.protolith.evaluation import has_split, held_out_predictions, rows_of_split
+from geoml_backend.protolith.inputs import PAPER_ELEMENTS
+from geoml_backend.protolith.model import load_protolith_model
+from geoml_backend.protolith.scores import headline, score_table
+from geoml_backend.protolith.training import train_protolith
+from geoml_backend.tables.reading import read_samples
+
+_MEASURES = {"mae": "Mean absolute error, log10", "rmse": "RMSE, log10", "coverage": "Share within the 90% interval"}
+
+
+def run(
+    table: str | None = None,
+    reading: dict[str, Any] | None = None,
+    model: str | None = None,
+    figure: str | None = None,
+    **options: Any,
+) -> Report:
+    """Without a table, report the cross-validation stored in the model. `options` go to `held_out_predictions`."""
+    if table is None:
+        if figure or options:
+            raise GeoMLError("Give a table of fresh basalts to score other inputs or settings, or to draw them.")
+        stored = load_protolith_model(model)
+        title = f"{stored.name}, cross-validated by publication, from {', '.join(stored.about['scored_inputs'])}."
+        return Report(_describe(f"{title}\n{stored.about['credit']}".strip(), pd.DataFrame(stored.about["validation"])))
+    if figure:
+        from geoml_backend.figures.accuracy import plot_predicted
+        from geoml_backend.figures.style import check_figure_output, save_figure
+
+        check_figure_output(figure)
+        protect_inputs(figure, table, model)
+    basalts = read_samples(table, **(reading or {}))
+    if model is None and has_split(basalts):
+        chosen = train_protolith(rows_of_split(basalts, "train"), name="a model of the train rows")
+    else:
+        chosen = load_protolith_model(model)
+    basalts = rows_of_split(basalts, "validation" if has_split(basalts) else None)
+    predictions = held_out_predictions(basalts, model=chosen, **options)
+    if figure:
+        save_figure(plot_predicted(predictions[predictions["element"].isin(PAPER_ELEMENTS)]), figure)
+    title = f"{chosen.name}, on {predictions.attrs['rows']:,} fresh basalts of publications that it never saw."
+    title += f"\nIt would turn away {predictions.attrs['turned_away']:.1%} of them; those are scored too."
+    return Report(_describe(title, score_table(predictions)), {"figure": figure} if figure else {})
+
+
+def _describe(title: str, scores: pd.DataFrame) -> str:
+    if scores.empty:
+        raise GeoMLError("No rock has all of the inputs and another element to score.")
+    parts, means = [title], headline(scores)
+    for measure, heading in _MEASURES.items():
+        table = scores.pivot(index="element", columns="setting", values=measure).reindex(scores["element"].unique())
+        table.loc["paper's 12"] = means[measure]
+        parts.append(f"{heading}\n" + table.to_string(float_format="{:.3f}".format, na_rep="", index_names=False))
+    return "\n\n".join(parts)

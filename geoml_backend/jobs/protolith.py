@@ -1,0 +1,67 @@
+"""Reconstruct the protoliths of a table of metabasalts."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from geoml_backend.errors import GeoMLError
+from geoml_backend.files import protect_inputs
+from geoml_backend.jobs import Report
+from geoml_backend.protolith.request import OK, OUTSIDE_REFERENCE, TOO_FEW_INPUTS
+from geoml_backend.protolith.summary import summarize_calls
+from geoml_backend.protolith.transfer import mass_transfer
+from geoml_backend.results import provenance
+from geoml_backend.tables.reading import read_samples
+from geoml_backend.tables.writing import check_output, write_results
+
+_HEADINGS = {"each_by_chance": "each by chance", "median_mobility": "median mobility"}
+
+
+def run(
+    table: str,
+    output: str,
+    reading: dict[str, Any] | None = None,
+    fresh: str | None = None,
+    model: str | None = None,
+    **options: Any,
+) -> Report:
+    """`fresh` is a file or a column of the table; `options` are the others of `mass_transfer`."""
+    reading = reading or {}
+    check_output(output)
+    protect_inputs(output, table, fresh, model, reading.get("positions"))
+    samples = read_samples(table, **reading)
+    is_file = fresh is not None and fresh not in samples and (Path(fresh).is_file() or bool(Path(fresh).suffix))
+    results = mass_transfer(samples, fresh=read_samples(fresh) if fresh and is_file else fresh, model=model, **options)
+    step, counts = provenance(results)["protolith"], results["protolith_status"].value_counts().to_dict()
+    if set(counts) <= {TOO_FEW_INPUTS}:
+        raise GeoMLError(
+            f"No row of {table} has enough of the immobile elements {', '.join(step['immobile'])}; "
+            "choose others, or inspect how the table was read."
+        )
+    return Report(describe(results), write_results(results, output), {"counts": counts, "protolith": step})
+
+
+def describe(results: pd.DataFrame) -> str:
+    step, counts = provenance(results)["protolith"], results["protolith_status"].value_counts()
+    against = f"anchored by {step['fresh']:,} fresh samples" if step["fresh"] else "with no fresh samples to anchor it"
+    weighed = results["mass_ratio"].dropna()
+    lines = [
+        f"Reconstructed {counts.get(OK, 0):,} of {len(results):,} protoliths from {', '.join(step['immobile'])}.",
+        *(
+            f"  {counts[status]:,} {reason} ({status})"
+            for status, reason in (
+                (TOO_FEW_INPUTS, "with too few of these elements"),
+                (OUTSIDE_REFERENCE, "unlike any basalt in them: another rock type, or wrong units"),
+            )
+            if status in counts
+        ),
+        f"Mobility is against {step['model']}, {against}.",
+        f"Mass change was estimated for {len(weighed):,} samples; the median mass ratio is {weighed.median():.2f}."
+        if len(weighed)
+        else "Mass is taken as constant.",
+    ]
+    if len(calls := summarize_calls(results)):
+        formats = {"median mobility": "×{:.2f}".format}
+        lines += ["", calls.rename(columns=_HEADINGS).to_string(index=False, formatters=formats)]
+    return "\n".join(lines)

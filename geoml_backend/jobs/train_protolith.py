@@ -1,0 +1,40 @@
+"""Train a protolith model on a table of reference basalts."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from geoml_backend.files import protect_inputs
+from geoml_backend.jobs import Report
+from geoml_backend.protolith.evaluation import rows_of_split
+from geoml_backend.protolith.paper_recipe import PaperEstimator
+from geoml_backend.protolith.scores import headline
+from geoml_backend.protolith.training import train_protolith
+from geoml_backend.tables.reading import read_samples
+
+
+def run(
+    table: str, output: str, reading: dict[str, Any] | None = None, split: str | None = None, **options: Any
+) -> Report:
+    """`options` are those of `train_protolith`."""
+    reading = reading or {}
+    protect_inputs(output, table, reading.get("positions"))
+    basalts = read_samples(table, **reading)
+    model = train_protolith(rows_of_split(basalts, split), **{"name": Path(table).name, **options})
+    model.save(output)
+    about = model.about
+    lines = [
+        f"Trained '{model.name}' on {about['rows']:,} fresh basalts from {len(about['sources']):,} publications.",
+        *(f"  {count:,} left out: {reason}" for reason, count in about["screened_out"].items()),
+    ]
+    if about["validation"]:
+        lines += [
+            f"Cross-validated by publication, from {', '.join(about['scored_inputs'])} (log10 units):",
+            headline(pd.DataFrame(about["validation"])).to_string(float_format="{:.3f}".format, index_names=False),
+        ]
+    if isinstance(model.contents, PaperEstimator):
+        error = np.mean(list(model.contents.random_fifth_errors.values()))
+        lines.append(f"On a random fifth, as in the paper, the error is {error:.3f}; shared publications flatter it.")
+    return Report("\n".join(lines), {"model": output}, {"name": model.name, "rows": about["rows"]})

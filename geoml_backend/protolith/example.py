@@ -1,0 +1,55 @@
+"""A synthetic survey with a known alteration zone, for trying GeoML. It is no evidence of accuracy."""
+
+import numpy as np
+import pandas as pd
+
+from geoml_backend.chemistry.elements import MAJOR_OXIDES
+from geoml_backend.protolith.inputs import DEFAULT_INPUTS, PAPER_ELEMENTS, places
+from geoml_backend.protolith.model import load_protolith_model
+from geoml_backend.protolith.settings import NOT_GIVEN
+from geoml_backend.results import Z_90
+
+NOTE = "Synthetic example: these are not real rocks"
+# Mobility in the core of the zone.
+PLANTED = {"Rb": 8.0, "K2O": 5.0, "Ba": 4.0, "U": 2.5, "Sr": 0.35}
+
+_CENTRE = (-21.0, 119.5)  # latitude, longitude
+_EXTENT_KM = (36.0, 26.0)
+_ZONE_CENTRE_KM, _ZONE_HALF_AXES_KM, _ZONE_STRIKE = (3.0, 1.0), (11.0, 4.5), np.radians(30)
+_KM_PER_DEGREE = 111.0
+_PARENT = (0.25, 3.5, 95.0, 1.4)  # Th, Nb, Zr and TiO2 of the magma, a ridge basalt
+_ENRICHMENT, _FRACTIONATION = (0.13, 0.12, 0.03, 0.01), (0.06, 0.06, 0.07, 0.06)  # their scatter, log10
+_SHARE_OF_MODEL_SCATTER = 0.7  # one suite scatters less than all basalts do
+
+
+def example_survey(n: int = 400, seed: int = 0) -> pd.DataFrame:
+    """Basalts drawn from the built-in model, altered within an elliptical zone 22 km long and 9 km wide."""
+    rng, estimator = np.random.default_rng(seed), load_protolith_model().contents
+    given = np.log10(_PARENT) + rng.normal(size=(n, 2)) @ np.array([_ENRICHMENT, _FRACTIONATION])
+    logs = np.full((n, len(estimator.inputs)), np.nan)
+    logs[:, places(DEFAULT_INPUTS, estimator.inputs)] = given
+    analytes = list(dict.fromkeys([*MAJOR_OXIDES, *PAPER_ELEMENTS, "Cr", "Ni"]))
+    fresh = estimator.predict(logs, np.full(n, NOT_GIVEN), analytes)
+    scatter = np.minimum(fresh.below, fresh.above) / Z_90 * _SHARE_OF_MODEL_SCATTER
+    rocks = pd.DataFrame(10 ** rng.normal(fresh.centre, scatter), columns=analytes)
+    rocks[list(DEFAULT_INPUTS)] = 10**given
+
+    east, north = rng.uniform(-0.5, 0.5, (2, n)) * np.array(_EXTENT_KM)[:, None]
+    offset = (east + 1j * north - complex(*_ZONE_CENTRE_KM)) * np.exp(-1j * _ZONE_STRIKE)
+    radius = np.hypot(offset.real / _ZONE_HALF_AXES_KM[0], offset.imag / _ZONE_HALF_AXES_KM[1])
+    intensity = np.clip((1.15 - radius) / 0.35, 0, 1)
+    for name, mobility in PLANTED.items():
+        rocks[name] *= mobility**intensity
+    loss_on_ignition = rng.uniform(0.5, 1.5, n) + 3 * intensity
+    rocks = rocks.mul((100 - loss_on_ignition) / rocks[list(MAJOR_OXIDES)].sum(axis=1), axis=0)
+
+    about = {
+        "sample": [f"synthetic-{number:03}" for number in range(1, n + 1)],
+        "latitude": (_CENTRE[0] + north / _KM_PER_DEGREE).round(5),
+        "longitude": (_CENTRE[1] + east / _KM_PER_DEGREE / np.cos(np.radians(_CENTRE[0]))).round(5),
+        "depth_m": rng.uniform(0, 300, n).round(),
+        "in_planted_zone": radius < 1,
+    }
+    survey = pd.concat([pd.DataFrame(about), rocks.round(4)], axis=1).assign(LOI=loss_on_ignition.round(2))
+    survey.attrs["geoml"] = {"note": NOTE}
+    return survey

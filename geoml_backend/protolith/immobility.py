@@ -1,0 +1,2 @@
+def mobile_suspects(request, suite):
+    return []

@@ -1,0 +1,49 @@
+"""Which elements go into a protolith model, and which come out."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from geoml_backend.chemistry.elements import analyte_named
+from geoml_backend.errors import GeoMLError
+
+DEFAULT_INPUTS = ("Th", "Nb", "Zr", "TiO2")
+PAPER_INPUTS = (*DEFAULT_INPUTS, "La", "Ce", "Nd", "Yb", "Lu")
+IMMOBILE_CANDIDATES = (*PAPER_INPUTS, "Y", "Hf", "Ta", "Al2O3", "Sc", "V")
+PAPER_OUTPUTS = ("Rb", "Ba", "U", "K2O", "La", "Ce", "Pb", "Sr", "Nd", "Y", "Yb", "Lu")
+PAPER_ELEMENTS = (*PAPER_OUTPUTS, *DEFAULT_INPUTS)
+MIN_INPUTS = 2
+
+
+def choose_inputs(immobile: str | Iterable[str], offered: Sequence[str], at_least: int = MIN_INPUTS) -> list[str]:
+    """The user's immobile elements under their standard names, in the model's order."""
+    names = immobile.replace(",", " ").split() if isinstance(immobile, str) else immobile
+    chosen = {analyte_named(name) for name in names}
+    if unknown := sorted(chosen.difference(offered)):
+        raise GeoMLError(f"This model cannot take {', '.join(unknown)} as immobile; choose from {', '.join(offered)}.")
+    if len(chosen) < at_least:
+        raise GeoMLError(f"Choose at least {at_least} immobile elements, from {', '.join(offered)}.")
+    return [name for name in offered if name in chosen]
+
+
+def places(names: Iterable[str], among: Sequence[str]) -> np.ndarray:
+    return np.array([among.index(name) for name in names], dtype=int)
+
+
+def keep_only(logs: np.ndarray, names: Iterable[str], among: Sequence[str]) -> np.ndarray:
+    """Blank every column but those named."""
+    return np.where(np.isin(among, list(names)), logs, np.nan)
+
+
+def patterns_of(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct patterns of known values, and which of them each row has."""
+    known = ~np.isnan(logs)
+    _, first, pattern_of_row = np.unique(known @ 2 ** np.arange(logs.shape[1]), return_index=True, return_inverse=True)
+    return known[first], pattern_of_row
+
+
+def rows_by_label(labels: np.ndarray) -> Iterator[np.ndarray]:
+    """The rows of each distinct label, in the order of the labels."""
+    if len(labels):
+        order = np.argsort(labels, kind="stable")
+        yield from np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)

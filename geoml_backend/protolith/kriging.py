@@ -1,0 +1,66 @@
+"""A Gaussian process that carries the model's misses on fresh samples over to their altered relatives.
+
+Arrays hold many small problems at once: the first axis is the problem, the second its fresh samples or its targets.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+# The kernel, over distances in units of the usual difference within a suite. It has no constant term,
+# so a fresh sample of a very different magma has almost no say.
+KERNEL = {"suite_range": 3.0, "suite_decay": 1.5, "near_share": 0.6, "near_range": 1.2, "noise": 0.005, "outlier": 0.25}
+_UNMEASURED = 1e6
+_SPREAD_FLOOR = 0.08
+_PRIOR_SAMPLES = 4.0
+_USUAL_SURPRISE = 0.25
+
+
+@dataclass(frozen=True)
+class Kriged:
+    correction: np.ndarray  # problem, target, output
+    spread: np.ndarray  # problem, target, output: the relative size of the error that remains
+    weights: np.ndarray  # problem, target, fresh sample: as they would be with no gaps and no outliers
+    variance: np.ndarray  # problem, target, 1: likewise
+    nearest: np.ndarray  # problem, target, 1: distance to the nearest fresh sample
+
+
+def krige(targets: np.ndarray, fresh: np.ndarray, misses: np.ndarray, typical_miss: np.ndarray) -> Kriged:
+    """Interpolate `misses` (problem, fresh sample, output; NaN for gaps) between whitened compositions."""
+    distances = _distances(targets, fresh)
+    reach, among = _kernel(distances), _kernel(_distances(fresh, fresh))
+    identity, prior = np.eye(fresh.shape[1]), _kernel(np.zeros(1))
+    known = ~np.isnan(misses).swapaxes(1, 2)
+    values = np.nan_to_num(misses).swapaxes(1, 2)
+
+    def solve(noise: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        inverse = np.linalg.inv(among[:, None] + noise[..., None] * identity)
+        return inverse, (inverse @ values[..., None])[..., 0]
+
+    noise = np.where(known, KERNEL["noise"], _UNMEASURED)
+    inverse, coefficients = solve(noise)
+    # A value that the other fresh samples do not predict is probably altered or mistyped, and is trusted less.
+    surprise = coefficients**2 / np.diagonal(inverse, axis1=2, axis2=3) / typical_miss[..., None] ** 2 * known
+    inverse, coefficients = solve(noise + KERNEL["outlier"] * surprise)
+
+    variance = prior - np.einsum("beqm,bqm->bqe", reach[:, None] @ inverse, reach)
+    scatter = _PRIOR_SAMPLES + np.minimum(surprise / _USUAL_SURPRISE, 9).sum(axis=2)
+    scatter /= _PRIOR_SAMPLES + known.sum(axis=2)
+    weights = reach @ np.linalg.inv(among + KERNEL["noise"] * identity)
+    return Kriged(
+        correction=reach @ coefficients.swapaxes(1, 2),
+        spread=np.sqrt((variance / prior + _SPREAD_FLOOR) * scatter[:, None]),
+        weights=weights,
+        variance=1 - (weights * reach).sum(axis=2, keepdims=True) / prior,
+        nearest=distances.min(axis=2, keepdims=True),
+    )
+
+
+def _distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    differences = first[:, :, None] - second[:, None]
+    return np.sqrt(np.einsum("...i,...i", differences, differences))
+
+
+def _kernel(distances: np.ndarray) -> np.ndarray:
+    suite = (1 + (distances / KERNEL["suite_range"]) ** 2) ** -KERNEL["suite_decay"]
+    return suite + KERNEL["near_share"] * np.exp(-distances / KERNEL["near_range"])

@@ -1,0 +1,66 @@
+"""A trained protolith model, and its file."""
+
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from geoml_backend.files import FilePath
+from geoml_backend.model_file import read_model, write_model
+from geoml_backend.protolith.anchoring import Anchoring
+from geoml_backend.protolith.estimator import Estimator
+from geoml_backend.protolith.inputs import DEFAULT_INPUTS, MIN_INPUTS, choose_inputs
+from geoml_backend.protolith.mass_change import MassEstimator
+from geoml_backend.protolith.paper_recipe import PaperEstimator
+from geoml_backend.protolith.reference_range import ReferenceRange
+from geoml_backend.protolith.setting_classifier import SettingClassifier
+from geoml_backend.protolith.storage import from_plain, to_plain
+
+KIND, FORMAT_VERSION = "protolith", 1
+BUILT_IN = Path(__file__).with_name("young_basalts.geoml")
+
+
+@dataclass(frozen=True, repr=False)
+class ProtolithModel:
+    """The optional parts are absent from the paper's recipe, and where the reference rocks could not teach them."""
+
+    name: str
+    about: dict[str, Any]  # credit, sources and validation scores
+    settings: list[str]
+    reference_range: ReferenceRange
+    contents: Estimator | PaperEstimator
+    contents_anchoring: Anchoring | None = None
+    mass: MassEstimator | None = None
+    mass_anchoring: Anchoring | None = None
+    setting_classifier: SettingClassifier | None = None
+
+    def __repr__(self) -> str:
+        return f"<ProtolithModel {self.name!r}>"
+
+    @property
+    def min_inputs(self) -> int:
+        return len(self.contents.inputs) if isinstance(self.contents, PaperEstimator) else MIN_INPUTS
+
+    def chosen_inputs(self, immobile: str | list[str] | None) -> list[str]:
+        offered = self.contents.inputs
+        if immobile is not None:
+            return choose_inputs(immobile, offered, self.min_inputs)
+        default = [name for name in offered if name in DEFAULT_INPUTS]
+        return default if len(default) >= self.min_inputs else offered
+
+    def save(self, path: FilePath) -> None:
+        write_model(path, KIND, FORMAT_VERSION, to_plain(self))
+
+
+def load_protolith_model(model: ProtolithModel | FilePath | None = None) -> ProtolithModel:
+    """The model in a file, or the built-in one."""
+    if model is None:
+        return _built_in()
+    if isinstance(model, ProtolithModel):
+        return model
+    return read_model(model, KIND, FORMAT_VERSION, partial(from_plain, ProtolithModel))
+
+
+@cache
+def _built_in() -> ProtolithModel:
+    return load_protolith_model(BUILT_IN)

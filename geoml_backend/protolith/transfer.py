@@ -1,0 +1,74 @@
+"""Each metabasalt's protolith, and what the rock gained or lost."""
+
+import numpy as np
+import pandas as pd
+
+from geoml_backend.chemistry.elements import ANALYTES
+from geoml_backend.errors import warn
+from geoml_backend.files import FilePath
+from geoml_backend.progress import track
+from geoml_backend.protolith.fresh_samples import Fresh
+from geoml_backend.protolith.immobility import mobile_suspects
+from geoml_backend.protolith.inputs import PAPER_ELEMENTS
+from geoml_backend.protolith.model import ProtolithModel, load_protolith_model
+from geoml_backend.protolith.reconstruction import reconstruct
+from geoml_backend.protolith.request import Request
+from geoml_backend.protolith.result_columns import ResultColumns
+from geoml_backend.results import PROTOLITH_COLUMNS, record_step
+from geoml_backend.tables.standard import standardize
+
+_CHUNK = 4096  # rows at a time: the networks' layers then stay in the processor's cache
+_OXIDE_OF = {"Cr": "Cr2O3", "Ni": "NiO"}
+
+
+def mass_transfer(
+    samples: pd.DataFrame,
+    *,
+    immobile: str | list[str] | None = None,
+    setting: str | None = None,
+    fresh: Fresh | None = None,
+    suite: str | None = None,
+    mass_change: bool | None = None,
+    model: ProtolithModel | FilePath | None = None,
+) -> pd.DataFrame:
+    """Reconstruct each sample's protolith from its immobile elements, and compare the rock with it.
+
+    Mobility is against young basalts at large unless `fresh` anchors it. Rocks are compared volatile-free, and the
+    protolith is reported on the table's own basis.
+
+    immobile: the elements taken not to have moved; Th, Nb, Zr and Ti by default. A row uses those that it has.
+    setting: a tectonic setting (MORB, OIB, ARC...) for all rows, or the name of a column of them.
+    fresh: fresh rocks of the same suite: a table, the name of a column that marks rows, or a True or False for each.
+    suite: the column that says which fresh samples belong to which rows; without it, all are one suite.
+    mass_change: whether to estimate it, taking Al2O3 as immobile too. By default only where fresh samples anchor it.
+    model: a model from `train_protolith`, or its file; the built-in one by default.
+    """
+    model = load_protolith_model(model)
+    table = standardize(samples)
+    if "protolith_status" in table:
+        table = table.drop(columns=[name for name in table.columns if name in PROTOLITH_COLUMNS])
+    request = Request.of(table, model, immobile, setting, fresh, suite, mass_change)
+    held = [name for name in ANALYTES if name in table or _OXIDE_OF.get(name) in table]
+    elements = [name for name in dict.fromkeys([*PAPER_ELEMENTS, *held]) if name in model.contents.outputs]
+
+    columns, judged = ResultColumns(request, elements), np.flatnonzero(request.judged)
+    for rows in track(np.array_split(judged, len(judged) // _CHUNK + 1), "Reconstructing protoliths"):
+        columns.add(rows, reconstruct(request, rows, elements))
+    added = columns.frame()
+    results = pd.concat([table.rename(columns={name: f"{name}_original" for name in added}), added], axis=1)
+
+    suspects = mobile_suspects(request, suite)
+    for suspect in suspects:
+        warn(suspect)
+    results.attrs = dict(table.attrs)
+    record_step(
+        results,
+        "protolith",
+        model=model.name,
+        immobile=request.inputs,
+        setting=setting,
+        fresh=sum(map(len, request.anchors.rows_of_suite)) if request.anchors else 0,
+        suite=suite,
+        mass_change=request.mass_change,
+    )
+    return results
