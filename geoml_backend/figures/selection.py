@@ -102,8 +102,8 @@ class Selection:
             return self.labels[0] if len(self) == 1 else ""
         return self.count()
 
-    def count(self) -> str:
-        judged = int(self.judged.sum())
+    def count(self, placed: np.ndarray | bool = True) -> str:
+        judged = int((self.judged & placed).sum())
         noun = "sample" if "protolith_status" in self.frame else "region"
         return f"{f'{judged:,} of ' if 0 < judged < len(self) else ''}{_counted(len(self), noun)}"
 
@@ -113,14 +113,15 @@ class Selection:
         return f"{provenance(self.frame).get('note') or ''}\n{sentences}"
 
     def _basis(self) -> list[str]:
-        if not self.judged.any():
+        run = provenance(self.frame).get("protolith", {})
+        if not self.judged.any() or not (run or "protolith_status" in self.frame):
             return []
-        used = set(self.texts("immobile_used")[self.judged]) - {""}
+        used = set(self.texts("immobile_used", absent=",".join(run.get("immobile") or ()))[self.judged]) - {""}
         names = ",".join(sorted(used, key=lambda inputs: (-len(inputs), inputs))).split(",")
         inputs = ", ".join(map(element_label, dict.fromkeys(names))) or "immobile elements"
         anchored = self.numbers("fresh_used")[self.judged] > 0
         if "fresh_used" not in self.frame:
-            anchored |= bool(provenance(self.frame).get("protolith", {}).get("fresh"))
+            anchored |= bool(run.get("fresh"))
         against = "young basalts"
         if anchored.any():
             against = "fresh samples" if anchored.all() else "fresh samples where there are any, else young basalts"
@@ -175,7 +176,9 @@ def _counted(count: int, noun: str) -> str:
 
 
 def sample_names(frame: pd.DataFrame) -> pd.Series:
-    return as_names(frame["sample"] if "sample" in frame else pd.Series("", index=range(len(frame))))
+    """Regions made by grouping a column are named by that column."""
+    column = "sample" if "sample" in frame else provenance(frame).get("regions", {}).get("by")
+    return as_names(frame[column] if column in frame else pd.Series("", index=range(len(frame))))
 
 
 def as_names(values: pd.Series) -> pd.Series:

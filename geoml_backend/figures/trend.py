@@ -89,7 +89,7 @@ def plot_trend(
             below = _number_axis(panel, x, is_date=column.dtype.kind == "M")
     left_out = int((chosen.judged & ~placed).sum())
     footnote = chosen.footnote(f"Left out by {shortened(name)}: {left_out:,}" if left_out else "")
-    return sheet.finish(chosen.count(), legend, footnote, below=below, above=13, between=4 if categories else 16)
+    return sheet.finish(chosen.count(placed), legend, footnote, below=below, above=13, between=4 if categories else 16)
 
 
 def _column_label(name: str) -> str:

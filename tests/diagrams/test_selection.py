@@ -81,3 +81,11 @@ def test_commas_separate_names_unless_they_are_part_of_one(results_of):
 def test_footnote_names_every_input_that_some_sample_used(results_of):
     footnote = select_samples(results_of(2).assign(immobile_used=["Th,Zr", "Nb,Zr,TiO2"])).footnote()
     assert "from Nb, Zr, Ti, Th (or those that a sample has)" in footnote
+
+
+def test_regions_are_named_and_explained_by_their_provenance_alone(results_of):
+    regions = results_of(2).filter(like="_mobility").assign(unit=["upper", "lower"])
+    assert select_samples(regions).footnote().strip() == ""
+    regions.attrs["geoml"] = {"protolith": {"immobile": ["Zr", "TiO2"], "fresh": 4}, "regions": {"by": "unit"}}
+    chosen = select_samples(regions, "lower")
+    assert (chosen.title(), chosen.footnote().strip()) == ("lower", "Protolith from Zr, Ti, against fresh samples.")

@@ -36,6 +36,7 @@ def test_numbers_among_a_few_words_stay_numbers(hole, points, words):
     hole["depth_m"] = ["core top", None, *map(str, DEPTH[2:])]
     figure = plot_trend(hole, "depth_m", "Rb")
     assert [x for x, _ in points(figure.axes[0], "o")] == list(DEPTH[2:])
+    assert "58 of 60 samples" in words(figure)
     assert "Left out by depth_m: 2." in words(figure)
 
 
