@@ -1,18 +1,136 @@
-"""Finding the column that a user names."""
+"""The names of a frame's columns, and what each of them holds."""
 
+import re
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
 import pandas as pd
 
 from geoml_backend.errors import GeoMLError, name_some
+from geoml_backend.tables.cells import holds_numbers, read_cells
+from geoml_backend.tables.headers import (
+    CONTENT,
+    OTHER,
+    Meaning,
+    parse_header,
+    plain_text,
+    without_repeat_number,
+)
+
+Meanings = dict[str, Meaning]
+
+IGNORED = "ignore"
+ROLE_CHOICES = ("sample", "latitude", "longitude", "easting", "northing", IGNORED)
+_LARGEST_YTTRIUM = 1000
 
 
 def find_column(frame: pd.DataFrame, name: str) -> str:
-    """The column that an option names: exactly, or else regardless of case and padding."""
+    """The column that an option names: exactly, or else regardless of case, spaces and punctuation."""
     if name in frame.columns:
         return name
-    wanted = " ".join(str(name).casefold().split())
-    matches = [column for column in frame.columns if " ".join(str(column).casefold().split()) == wanted]
-    if len(matches) == 1:
-        return matches[0]
-    if matches:
-        raise GeoMLError(f"'{name}' could be any of the columns {name_some(matches)}; spell it exactly.")
+    for simplify in (plain_text, lambda text: re.sub(r"[\s_.-]+", "", plain_text(text))):
+        found = [column for column in frame.columns if simplify(column) == simplify(name)]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise GeoMLError(f"'{name}' could be any of the columns {name_some(found)}; spell it exactly.")
     raise GeoMLError(f"The table has no column '{name}'; its columns are {name_some(frame.columns, 12)}.")
+
+
+def free_name(name: str, taken: Collection[Hashable]) -> str:
+    """`name`, or else `name.1`, `name.2`..., as pandas numbers a repeated header."""
+    candidate, repeat = name, 0
+    while candidate in taken:
+        repeat += 1
+        candidate = f"{name}.{repeat}"
+    return candidate
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    names = list(names)
+    taken, seen, unique = set(names), set(), []
+    for name in names:
+        unique.append(free_name(name, taken) if name in seen else name)
+        seen.add(name)
+        taken.add(unique[-1])
+    return unique
+
+
+def with_unique_columns(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame under one row of distinct headers."""
+    if frame.columns.is_unique and frame.columns.nlevels == 1:
+        return frame
+    levels = (name if isinstance(name, tuple) else (name,) for name in frame.columns)
+    names = (" ".join(str(part) for part in parts if not str(part).startswith("Unnamed:")).strip() for parts in levels)
+    return frame.set_axis(unique_names(names), axis=1)
+
+
+def parse_choice(choice: str) -> Meaning:
+    """What a user says that a column holds: `Th`, `Ti ppm`, `longitude W`, `sample`, `ignore`."""
+    meaning = Meaning(IGNORED) if plain_text(choice) in (IGNORED, "") else parse_header(str(choice))
+    if meaning.role not in (CONTENT, "x", "y", *ROLE_CHOICES):
+        raise GeoMLError(
+            f"A column cannot be read as '{choice}': give an analyte with its unit, such as 'Ti ppm', "
+            f"or one of {', '.join(ROLE_CHOICES)}."
+        )
+    return replace(meaning, chosen=True, rank=-1)
+
+
+def column_meanings(frame: pd.DataFrame, choices: Mapping[str, str] | None = None) -> Meanings:
+    """What each column holds, by its header, its neighbours and the user's choices."""
+    meanings = {name: parse_header(str(name)) for name in frame.columns}
+    chosen = {find_column(frame, name): parse_choice(choice) for name, choice in (choices or {}).items()}
+    meanings |= chosen
+    if (coordinate := _y_coordinate(frame, meanings)) is not None:
+        meanings[coordinate] = Meaning("y")
+    sample = _sample_column(frame, meanings)
+    meanings |= {name: Meaning() for name, meaning in meanings.items() if meaning.role == "sample"}
+    if sample is not None:
+        meanings[sample] = chosen.get(sample, Meaning("sample"))
+    return meanings
+
+
+def _y_coordinate(frame: pd.DataFrame, meanings: Meanings) -> str | None:
+    """The plain `Y` that belongs with an `X`, and so is not yttrium."""
+    names = list(meanings)
+    xs = [place for place, name in enumerate(names) if meanings[name].role in ("x", "easting")]
+    ys = [
+        place
+        for place, name in enumerate(names)
+        if plain_text(without_repeat_number(name)) == "y" and not meanings[name].chosen
+    ]
+    if not xs or not ys or any(meaning.role in ("y", "northing") for meaning in meanings.values()):
+        return None
+    for place in ys:
+        values = read_cells(frame[names[place]], ".").value
+        values = values[np.isfinite(values)]
+        if len(values) and not 0 <= np.median(values) < _LARGEST_YTTRIUM:
+            return names[place]
+    same_case = [place for place in ys if str(names[place]).islower() == str(names[xs[0]]).islower()]
+    nearest = min(same_case or ys, key=lambda place: (abs(place - xs[0]), place < xs[0]))
+    repeated = len(ys) > 1 and not frame[names[ys[0]]].equals(frame[names[ys[-1]]])
+    return names[nearest] if repeated or (abs(nearest - xs[0]) == 1 and nearest in same_case) else None
+
+
+def _sample_column(frame: pd.DataFrame, meanings: Meanings) -> str | None:
+    named = sorted(
+        (name for name, meaning in meanings.items() if meaning.role == "sample"),
+        key=lambda name: (not meanings[name].chosen, name != "sample", meanings[name].rank),
+    )
+    if len(named) == 1 and named[0] == "sample":
+        return "sample"
+    # Microprobe software keeps the name of a spot in its comment.
+    comments = [name for name in meanings if plain_text(name) == "comment" and not meanings[name].chosen]
+    for name in (*named, *comments):
+        if meanings[name].chosen or frame[name].notna().any():
+            return name
+    for name in list(meanings)[:1]:
+        column = frame[name].iloc[:1000]
+        if (
+            meanings[name].role == OTHER
+            and not holds_numbers(column)
+            and column.astype(str).nunique() > len(column) / 2
+        ):
+            return name
+    return named[0] if named else None

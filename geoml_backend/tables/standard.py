@@ -1,51 +1,254 @@
-"""The standard frame."""
+"""The standard frame: every input column, with `sample` and the analytes under their standard names and units."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from geoml_backend.chemistry.elements import ANALYTES, PPM_PER_PERCENT, cation_fraction
+from geoml_backend.chemistry.units import IRON_FORMS, TRACE_OXIDES, is_element, to_standard
+from geoml_backend.errors import GeoMLError, warn
+from geoml_backend.tables.cells import NUMBER, as_text, decimal_marks, holds_numbers, matches, read_cells
+from geoml_backend.tables.columns import Meanings, column_meanings, free_name, with_unique_columns
+from geoml_backend.tables.findings import Findings
+from geoml_backend.tables.headers import AS_GIVEN, CONTENT, OTHER, parse_header, without_repeat_number
+from geoml_backend.tables.iron import counted_twice
+from geoml_backend.tables.sources import MOST_PERCENT, Source, SourceReader, median
 
+STANDARD_COLUMNS = (*ANALYTES, "LOI")
+LIMIT_SUFFIX = "_detection_limit"
+DOUBTFUL = "doubtful_analytes"  # those that a row lacks because its cell could not be trusted
+
+_COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
+_PPM_PER_OXIDE = {oxide: cation_fraction(oxide) * PPM_PER_PERCENT for oxide in ("Cr2O3", "NiO")}
 _OTHER_FORM = {
-    **{
-        element: (oxide, cation_fraction(oxide) * PPM_PER_PERCENT)
-        for element, oxide in (("Cr", "Cr2O3"), ("Ni", "NiO"))
-    },
-    **{
-        oxide: (element, 1 / cation_fraction(oxide) / PPM_PER_PERCENT)
-        for element, oxide in (("Cr", "Cr2O3"), ("Ni", "NiO"))
-    },
+    "Cr": ("Cr2O3", _PPM_PER_OXIDE["Cr2O3"]),
+    "Ni": ("NiO", _PPM_PER_OXIDE["NiO"]),
+    "Cr2O3": ("Cr", 1 / _PPM_PER_OXIDE["Cr2O3"]),
+    "NiO": ("Ni", 1 / _PPM_PER_OXIDE["NiO"]),
 }
 
 
 def standardize(frame: pd.DataFrame) -> pd.DataFrame:
-    out = frame.copy()
-    if "FeOT" not in out and "Fe2O3T" in out:
-        out["FeOT"] = out["Fe2O3T"] * 0.8998
-    if "FeOT" not in out and "FeO" in out:
-        out["FeOT"] = out["FeO"]
-    if "LOI" not in out and "L.O.I." in out:
-        out["LOI"] = out["L.O.I."]
-    if "sample" not in out:
-        out["sample"] = [str(row + 1) for row in range(len(out))]
-    for name in (*ANALYTES, "LOI"):
-        if name in out:
-            values = pd.to_numeric(out[name], errors="coerce").to_numpy(float, na_value=np.nan)
-            if name != "LOI" and (values <= 0).any():
-                out[f"{name}_detection_limit"] = np.where(values <= 0, 0.0, np.nan)
-                values = np.where(values <= 0, np.nan, values)
-            out[name] = values
-    return out
+    """A new frame with every input column, `sample`, and the analytes as floats in wt% (oxides) or ppm.
+
+    Below detection, `Rb` is NaN and `Rb_detection_limit` holds the limit, or 0 if none is stated. An input
+    column whose name is needed for other content is kept as `NAME_as_given`. A second call changes nothing.
+    """
+    if not isinstance(frame, pd.DataFrame):
+        raise GeoMLError(f"A table (DataFrame) is needed here, not a {type(frame).__name__}; see read_samples.")
+    frame = with_unique_columns(frame)
+    findings = Findings(frame.index)
+    standard = Standardizer(frame, column_meanings(frame), findings).build()
+    for message in findings.messages:
+        warn(message)
+    return standard
 
 
 def contents(frame: pd.DataFrame, analytes: Sequence[str]) -> np.ndarray:
+    """The analytes of a standard frame as (rows, analytes); Cr and Cr2O3, Ni and NiO fill each other's gaps."""
     values = np.full((len(frame), len(analytes)), np.nan)
     for place, analyte in enumerate(analytes):
         if analyte in frame:
             values[:, place] = frame[analyte].to_numpy(float, na_value=np.nan)
         other, factor = _OTHER_FORM.get(analyte, (None, 1.0))
-        if other in frame:
+        if other is not None and other in frame:
             gaps = np.isnan(values[:, place])
             values[gaps, place] = frame[other].to_numpy(float, na_value=np.nan)[gaps] * factor
     return values
+
+
+def copy_of(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.copy(deep=not _COPY_ON_WRITE)
+
+
+@dataclass
+class Standardizer:
+    """Builds the standard frame, and keeps how it read each column."""
+
+    frame: pd.DataFrame
+    meanings: Meanings
+    findings: Findings
+    marks: str | None = None
+    values: dict[str, np.ndarray] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)  # input column -> the unit it was read in
+    refused: dict[str, str] = field(default_factory=dict)  # input column -> why it was not used
+    renamed: dict[str, str] = field(default_factory=dict)
+    part_iron: np.ndarray | None = None  # rows whose FeOT rests on FeO or Fe2O3
+
+    def build(self) -> pd.DataFrame:
+        columns_of: dict[str, list[str]] = {}
+        for name, meaning in self.meanings.items():
+            if meaning.role == CONTENT:
+                columns_of.setdefault(meaning.analyte, []).append(name)
+        if self.marks is None:
+            given = [self.frame[name] for names in columns_of.values() for name in names]
+            found = decimal_marks(as_text(column.iloc[:2000]) for column in given if not holds_numbers(column))
+            self.marks = found or "." * any(column.dtype.kind == "f" for column in given)
+        self._reader = SourceReader(self.frame, self.meanings, self.marks)
+        self._new: dict[str, np.ndarray | pd.api.extensions.ExtensionArray] = {}
+        self._doubted: dict[str, np.ndarray] = {}
+        self._name_samples()
+        # Iron comes last, as the total of the other oxides tells how to read it.
+        for analyte in sorted(columns_of, key=lambda analyte: (analyte == "FeOT", STANDARD_COLUMNS.index(analyte))):
+            self._gather(analyte, sorted(columns_of[analyte], key=self._precedence))
+        if self._doubted:
+            self._list_doubts()
+        return self._assemble()
+
+    def _name_samples(self) -> None:
+        source = next((name for name, meaning in self.meanings.items() if meaning.role == "sample"), None)
+        if source is not None:
+            self.findings.names = self.frame[source]
+        if source != "sample":
+            names = self.frame.index.to_flat_index().to_series() if source is None else self.frame[source]
+            self._new["sample"] = as_names(names).array
+
+    def _precedence(self, name: str) -> tuple[bool, bool, int, int]:
+        meaning = self.meanings[name]
+        if meaning.species in IRON_FORMS:
+            form = IRON_FORMS.index(meaning.species)
+        else:
+            form = int(meaning.species != meaning.analyte or meaning.species in TRACE_OXIDES)
+        return not meaning.chosen, name != meaning.analyte, form, meaning.rank
+
+    def _gather(self, analyte: str, names: list[str]) -> None:
+        """Fill an analyte's column from its sources, the best first."""
+        limit_name = analyte + LIMIT_SUFFIX
+        if names == [analyte] and limit_name not in self.meanings and self._is_clean(analyte):
+            self.values[analyte] = self.frame[analyte].to_numpy()
+            return
+        value, limit = np.full((2, len(self.frame)), np.nan)
+        settled = np.zeros(len(self.frame), bool)  # by an earlier reading, whose verdict stands
+        if analyte in names and not any(self.meanings[name].chosen for name in names):
+            if limit_name in self.meanings:
+                limit = read_cells(self.frame[limit_name], ".").value
+            settled = self._earlier_doubt(analyte) | ~np.isnan(limit)
+        sources = self._sources(names)
+        if not sources:
+            return
+        parts = [source for source in sources if source.species in ("FeO", "Fe2O3")]
+        doubted = np.zeros(len(self.frame), bool)
+        for source in sources:
+            gaps = np.isnan(value) & (~settled | (source.name == analyte))
+            if source.name == analyte or not any(source is part for part in parts):
+                if source.guess and (gaps & ~np.isnan(source.value)).any():
+                    self.findings.report(source.name, source.guess)
+                value = np.where(gaps, source.value, value)
+            limit = np.where(gaps & ~(limit > 0), np.fmax(limit, source.limit), limit)
+            doubted |= self._report_doubts(source, gaps & ~doubted)
+        if parts:
+            value = self._add_iron(value, parts, np.isnan(value) & ~settled & ~doubted)
+        limit[~np.isnan(value)] = np.nan
+        self.values[analyte] = self._new[analyte] = value
+        if limit_name in self.meanings or not np.isnan(limit).all():
+            self._new[limit_name] = limit
+        if (doubted & np.isnan(value)).any():
+            self._doubted[analyte] = doubted & np.isnan(value)
+
+    def _is_clean(self, analyte: str) -> bool:
+        column = self.frame[analyte]
+        if column.dtype != np.float64 or not self._reader.is_as_written(analyte):
+            return False
+        values = column.to_numpy()
+        floor = -MOST_PERCENT / 5 if analyte == "LOI" else 0
+        ceiling = np.inf if is_element(analyte) else MOST_PERCENT
+        return np.fmin.reduce(values, initial=1) > floor and np.fmax.reduce(values, initial=1) < ceiling
+
+    def _sources(self, names: list[str]) -> list[Source]:
+        sources: dict[str, Source] = {}
+        for name in names:
+            source = self._reader.read(name)
+            first = sources.get(without_repeat_number(name))
+            if first and not self.meanings[name].chosen:
+                with np.errstate(divide="ignore", invalid="ignore"):
+                    ratio = median(source.value / first.value)
+                if ratio < 0.5 or ratio > 2:
+                    source.refusal = f"disagrees with the earlier column '{first.name}'"
+            if source.refusal:
+                self.refused[name] = source.refusal
+                continue
+            sources[name] = source
+            self.units[name] = source.unit
+            if to_standard(source.species, source.unit) != 1:
+                self.findings.note(name, f"converted from {source.species} in {source.unit}")
+            if below := int((source.limit >= 0).sum()):
+                self.findings.note(name, f"{below:,} below detection")
+        return list(sources.values())
+
+    def _report_doubts(self, source: Source, needed: np.ndarray) -> np.ndarray:
+        doubted = np.zeros(len(needed), bool)
+        for reason, cells in source.doubts.items():
+            if (cells & needed).any():
+                rows = self.findings.name_rows(cells & needed, self.frame[source.name])
+                self.findings.report(source.name, f"left unused in {rows}: {reason}")
+                doubted |= cells & needed
+        return doubted
+
+    def _add_iron(self, total: np.ndarray, parts: list[Source], gaps: np.ndarray) -> np.ndarray:
+        forms = {"FeO": np.full(len(total), np.nan), "Fe2O3": np.full(len(total), np.nan)}
+        for part in reversed(parts):
+            forms[part.species] = np.where(np.isnan(part.value), forms[part.species], part.value)
+        ferrous, ferric = forms.values()
+        twice = counted_twice(ferrous, ferric, self.values) & gaps
+        if twice.any():
+            name = next(part.name for part in parts if part.species == "Fe2O3")
+            self.findings.report(name, f"is total iron in {self.findings.name_rows(twice)}, so FeO was not added to it")
+        self.part_iron = gaps
+        summed = np.where(twice | np.isnan(ferrous), ferric, ferrous + np.nan_to_num(ferric))
+        return np.where(gaps, summed, total)
+
+    def _earlier_doubt(self, analyte: str) -> np.ndarray:
+        if DOUBTFUL not in self.meanings:
+            return np.zeros(len(self.frame), bool)
+        return matches(as_text(self.frame[DOUBTFUL]), rf"\b{analyte}\b")
+
+    def _list_doubts(self) -> None:
+        listed = np.full(len(self.frame), "", object)
+        for analyte, value in self.values.items():
+            rows = self._doubted.get(analyte, False) | (self._earlier_doubt(analyte) & np.isnan(value))
+            listed[rows] += f" {analyte}"
+        self._new[DOUBTFUL] = as_names(pd.Series(listed).where(listed != "")).array
+
+    def _must_move(self, name: str) -> bool:
+        """Whether an input column would be overwritten, or misread by the next reading, under its own name."""
+        meaning, by_header = self.meanings[name], parse_header(str(name))
+        if name in STANDARD_COLUMNS and name in self._new:
+            return not _same_numbers(self.frame[name], self._new[name])
+        if name in STANDARD_COLUMNS:
+            return name not in self.values
+        if name == "sample":
+            return name in self._new
+        overruled = replace(meaning, chosen=False, rank=0) != replace(by_header, rank=0)
+        return meaning.chosen and overruled and by_header.role != OTHER
+
+    def _assemble(self) -> pd.DataFrame:
+        for name in filter(self._must_move, self.meanings):
+            suffix = "_coordinate" if self.meanings[name].role == "y" else AS_GIVEN
+            self.renamed[name] = free_name(f"{name}{suffix}", self.meanings)
+        standard = copy_of(self.frame)
+        if self.renamed:
+            standard.columns = [self.renamed.get(name, name) for name in standard.columns]
+        for name in [name for name in self._new if name in standard]:
+            standard[name] = self._new.pop(name)
+        if self._new:
+            standard = pd.concat([standard, pd.DataFrame(self._new, index=standard.index, copy=False)], axis=1)
+            standard.attrs = copy_of(self.frame.iloc[:0]).attrs
+        return standard
+
+
+def as_names(column: pd.Series) -> pd.Series:
+    """Names as text: 12.0 from a spreadsheet is `12`."""
+    if column.dtype.kind == "f" and (column.dropna() % 1 == 0).all():
+        column = column.astype("Int64")
+    return pd.Series(as_text(column).to_pandas().array, index=column.index)
+
+
+def _same_numbers(column: pd.Series, values: np.ndarray) -> bool:
+    if not holds_numbers(column):
+        text = as_text(column)
+        if matches(text, ".").sum() != matches(text, f"^{NUMBER}$").sum():
+            return False
+    cells = read_cells(column, ".")
+    return not cells.unreadable.any() and np.array_equal(cells.value, values, equal_nan=True)

@@ -1,0 +1,118 @@
+"""The numbers, detection limits and gaps in a column's cells."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from geoml_backend.chemistry.units import PPM_PER_UNIT, split_units
+from geoml_backend.tables.headers import plain_text
+
+Text = pa.Array | pa.ChunkedArray
+
+NUMBER = r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?"
+# `n.d.` means "not detected" to some and "not determined" to others, so it claims no limit.
+MISSING = re.compile(
+    r"[-–—−_.*?/ ]*|n[./ ]*[admrs]\.?|nan|<na>|null|none|missing|no data|ins|lnr|nss|i\.?s\.?|"
+    r"not (?:analy[sz]ed|determined|measured|reported|available|given)|#[a-z/0]+[!?]?"
+)
+_BELOW = re.compile(
+    r"(?:<|b|below|u)[. ]*(?:d[. ]*l|l[. ]*o[. ]*[dqr]|l?ld|mdl|det\w*[. ]*(?:lim\w*)?|d)\.?|<|lod|dl|tr\.?|trace|"
+    r"not detected|b\.?l\.?"
+)
+_NOTED_NUMBER = re.compile(rf"(<=?|≤|less than)? ?({NUMBER}) ?(?:(?:±|\+/?-) ?[\d.,]+|\([\d.,]+\)|\[\d+\]|\*+|[a-d])?")
+_EITHER_WAY = r"^[+-]?[1-9]\d{0,2}MARK\d{3}$"  # 1,234 and 1.234
+_ROWS_FOR_EVIDENCE = 2000
+
+
+@dataclass(frozen=True)
+class Cells:
+    value: np.ndarray  # the number, or the limit where below detection (0 if unstated); otherwise NaN
+    below: np.ndarray
+    unreadable: np.ndarray
+
+
+def as_text(column: pd.Series) -> pa.Array:
+    text = pa.array(column.astype("string[pyarrow]"))
+    return pc.utf8_trim_whitespace(text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text)
+
+
+def matches(text: Text, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def holds_numbers(column: pd.Series) -> bool:
+    return pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
+
+
+def decimal_marks(columns: Iterable[Text]) -> str:
+    """The decimal marks that a table's first rows prove it to use: `0,5` proves a comma, `1,500` nothing."""
+    heads = [column[:_ROWS_FOR_EVIDENCE].cast(pa.string()) for column in columns]
+    text = pa.chunked_array([chunk for head in heads for chunk in getattr(head, "chunks", [head])], pa.string())
+    proof = r"^[\s<+-]*(?:[\d.,]*\dMARK(?:\d{1,2}|\d{4,})|(?:0?|\d{4,})MARK\d+)\s*$"
+    return "".join(mark for mark in ".," if matches(text, proof.replace("MARK", f"[{mark}]")).any())
+
+
+def read_cells(column: pd.Series, marks: str, unit: str = "") -> Cells:
+    """Read a column. A cell that states a unit of its own is converted to `unit`."""
+    if holds_numbers(column):
+        value = column.to_numpy(float, na_value=np.nan)
+        infinite = np.isinf(value)
+        return Cells(np.where(infinite, np.nan, value), np.zeros(len(value), bool), infinite)
+    return read_text(as_text(column), marks, unit)
+
+
+def read_text(text: pa.Array, marks: str, unit: str = "") -> Cells:
+    odd = ~matches(text, f"^{NUMBER}$") & text.is_valid().to_numpy(zero_copy_only=False)
+    below, unreadable, scale = np.zeros(len(text), bool), np.zeros(len(text), bool), np.ones(len(text))
+    if odd.any():
+        distinct = text.filter(odd).dictionary_encode()
+        codes = distinct.indices.to_numpy()
+        numbers, *flags = zip(*(_read_odd_cell(cell, unit) for cell in distinct.dictionary.to_pylist()), strict=True)
+        below[odd], unreadable[odd], scale[odd] = (np.array(flag)[codes] for flag in flags)
+        text = pc.replace_with_mask(text, pa.array(odd), pa.array(numbers, text.type).take(codes))
+    value = pc.replace_substring(text, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False) * scale
+    for mark in ".,":
+        if marks != mark and (mark == "," or marks == ","):
+            unreadable |= _settle_thousands(value, matches(text, _EITHER_WAY.replace("MARK", f"[{mark}]")), marks)
+    unreadable |= np.isinf(value)
+    value[unreadable] = np.nan
+    return Cells(value, below & ~unreadable, unreadable)
+
+
+def _settle_thousands(value: np.ndarray, either: np.ndarray, marks: str) -> np.ndarray:
+    """Read `1,234` as the rest of its column suggests, in place. Returns the cells that stay ambiguous."""
+    if not either.any():
+        return either
+    others = np.abs(value[~either & (np.abs(value) > 0)])
+    if not len(others):
+        value[either] = np.round(value[either] * 1000, 6)
+        return either & (len(marks) != 1)
+    with np.errstate(divide="ignore"):
+        decades = np.log10(np.abs(value) / np.median(others))
+    thousands = either & (decades < (-0.5 if len(marks) == 1 else -1.5))
+    value[thousands] = np.round(value[thousands] * 1000, 6)
+    # A mark that the table never uses for decimals gives no decimal reading, however well that would fit.
+    return either & ~thousands & (len(marks) == 1)
+
+
+def _read_odd_cell(cell: str, unit: str) -> tuple[str | None, bool, bool, float]:
+    """A cell's plain number, whether that is a limit, whether it is unreadable, and the factor to `unit`."""
+    text = re.sub("[−–]", "-", plain_text(cell)).strip("'\x00")
+    if MISSING.fullmatch(text):
+        return None, False, False, 1.0
+    if _BELOW.fullmatch(text):
+        return "0", True, False, 1.0
+    text, units = split_units(text) if unit else (text, set())
+    text = re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", text.strip())
+    for group, decimal in (",.", ".,"):
+        if re.fullmatch(rf"[<+-]?\d{{1,3}}(?:(?:[{group}]\d{{3}})+[{decimal}]\d+|(?:[{group}]\d{{3}}){{2,}})", text):
+            text = text.replace(group, "") + "e0"
+    match = _NOTED_NUMBER.fullmatch(text)
+    if not match or not match[2].isascii():
+        return None, False, True, 1.0
+    return match[2], bool(match[1]), False, PPM_PER_UNIT[units.pop()] / PPM_PER_UNIT[unit] if units else 1.0

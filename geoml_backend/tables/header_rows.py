@@ -1,0 +1,134 @@
+"""Finding the header of a table among titles, and joining its rows into one name a column."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from geoml_backend.chemistry.units import MAJOR_ELEMENTS, is_element, split_units
+from geoml_backend.tables.cells import MISSING, NUMBER
+from geoml_backend.tables.headers import CONTENT, OTHER, is_limit, is_not_content, parse_header, plain_text
+
+Rows = Sequence[Sequence[str]]
+
+_VALUE = re.compile(rf"[<>≤−]? ?{NUMBER}")
+_HEADER_LABEL = re.compile(r"(?:analy\w+ )?(?:units?(?: symbol)?|methods?(?: code)?|technique)")
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    end: int  # the first row below it
+    limits: list[str]  # its row of detection limits, if it has one
+
+
+def is_value(cell: str) -> bool:
+    return bool(_VALUE.fullmatch(cell))
+
+
+def count_analytes(cells: Sequence[str], known: Collection[str] = ()) -> float:
+    """How many different analytes some cells name. Single letters count for little, as samples have such names."""
+    labels = {cell for cell in cells if cell and not is_value(cell)}
+    species = {meaning.species for label in labels if (meaning := parse_header(label)).role == CONTENT}
+    return sum(1 if len(name) > 1 else 0.25 for name in species) + len(labels & set(known))
+
+
+def find_header_row(rows: Rows, known: Collection[str]) -> int:
+    """The row that names the most analytes, or else the most other things that a table of samples has."""
+    counts: list[float] = []
+    for row in rows:
+        counts.append(count_analytes(row, known))
+        if counts[-1] >= 3 and _roles(row) & {"sample", "latitude"}:
+            return len(counts) - 1
+    if max(counts) == 0:
+        counts = [len(_roles(row)) for row in rows]
+    if max(counts) == 0:
+        counts = [sum(map(bool, row)) for row in rows]
+    return counts.index(max(counts))
+
+
+def _roles(row: Sequence[str]) -> set[str]:
+    return {parse_header(cell).role for cell in row if cell and not is_value(cell)} - {OTHER}
+
+
+def read_header(rows: Rows, start: int) -> Header:
+    names = [" ".join(cell.split()) for cell in rows[start]]
+    analytes = [place for place, name in enumerate(names) if parse_header(name).role == CONTENT]
+    limits: list[str] = []
+    end = start + 1
+    for place, row in enumerate(rows[end : end + 6], end):
+        label = next((cell for cell in row if cell), "")
+        if not label:
+            continue
+        if is_limit(label) and not re.search(r"\d", label):
+            limits = list(row)
+        elif _continues_header(row, analytes):
+            names = _joined(names, row)
+        elif not _HEADER_LABEL.fullmatch(plain_text(label)):
+            break
+        end = place + 1
+    for row in reversed(rows[max(start - 3, 0) : start]):
+        if not any(row):
+            break
+        names = _under(names, row, analytes)
+    return Header(names, end, limits)
+
+
+def _continues_header(row: Sequence[str], analytes: list[int]) -> bool:
+    if any(map(is_value, row)) or count_analytes(row) > max(2, len(analytes) / 2):
+        return False
+    texts = [plain_text(cell) for cell in row]
+    words = [texts[place] for place in analytes if not MISSING.fullmatch(texts[place])]
+    words = [word for word in words if not re.match(r"[<>\d]|b\W?d|below", word) or is_not_content(word)]
+    units = [text for text in texts if re.fullmatch(r"\W*(?:dec\w*\W*)?(?:deg\w*|°)\W*(?:min\w*|[nsew])?\W*", text)]
+    stated = [word for word in words if split_units(word)[1]]
+    return bool(stated or units) or len(words) > len(analytes) / 2 > 0
+
+
+def _joined(names: list[str], row: Sequence[str]) -> list[str]:
+    joined = []
+    for name, cell in zip(names, row, strict=True):
+        both = " ".join(f"{name} {cell}".split()) if cell != name and not MISSING.fullmatch(cell.lower()) else name
+        # A word that we do not know, such as a laboratory's code, must not hide what the header says.
+        hides = parse_header(name).role not in (OTHER, parse_header(both).role) and not is_not_content(cell)
+        joined.append(name if hides else both)
+    return joined
+
+
+def _under(names: list[str], row: Sequence[str], analytes: list[int]) -> list[str]:
+    """Add what a row above the header says: a unit for each column, or labels over groups of them."""
+    filled = [place for place in analytes if row[place]]
+    if any(map(is_value, row)):
+        return names
+    if len(filled) > max(1, len(analytes) / 2):
+        names = _joined(
+            names, [cell if place in filled and split_units(cell.lower())[1] else "" for place, cell in enumerate(row)]
+        )
+    elif not any(place + 1 in filled for place in filled):
+        names = in_groups(names, row)
+    return [name or cell for name, cell in zip(names, row, strict=True)] if sum(map(bool, row)) > 1 else names
+
+
+def in_groups(names: Sequence[str], labels: Sequence[str]) -> list[str]:
+    """Carry a label such as `Trace elements (ppb)` or `Cations` on to the columns that it spans."""
+    meanings = [parse_header(name) for name in names]
+    repeats = Counter(meaning.analyte for meaning in meanings if meaning.role == CONTENT)
+    by_element = any(meaning.species == "Si" for meaning in meanings)
+    grouped, label, start = [], "", 0
+    for place, (name, meaning) in enumerate(zip(names, meanings, strict=True)):
+        if labels[place]:
+            label, start = labels[place], place
+        units = split_units(plain_text(label))[1]
+        unit = units.pop() if len(units) == 1 else ""
+        if meaning.role == CONTENT and not meaning.unit:
+            if start and repeats[meaning.analyte] > 1 and is_not_content(label):
+                name = f"{name} ({label[:60]})"
+            # A label seldom marks where its group ends, so it gives a unit only to columns that could be in it.
+            elif is_element(meaning.species) and (
+                unit in ("ppb", "ppt")
+                or (unit == "ppm" and start and meaning.species in MAJOR_ELEMENTS)
+                or (unit == "wt%" and by_element and meaning.species in MAJOR_ELEMENTS)
+            ):
+                name = f"{name} ({unit})"
+        grouped.append(name)
+    return grouped

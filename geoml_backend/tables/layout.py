@@ -1,0 +1,259 @@
+"""From a grid of cells to one row a sample: orientation, header, and the rows that are not samples."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from geoml_backend.errors import GeoMLError, name_some
+from geoml_backend.tables.cells import NUMBER, matches
+from geoml_backend.tables.columns import unique_names
+from geoml_backend.tables.grid import HEAD_ROWS, MAX_COLUMNS, Grid, check_size, grid_of, rows_of
+from geoml_backend.tables.header_rows import (
+    Header,
+    Rows,
+    count_analytes,
+    find_header_row,
+    in_groups,
+    is_value,
+    read_header,
+)
+from geoml_backend.tables.headers import CONTENT, parse_header, plain_text
+
+_SPREAD = (
+    r"totals?|sum|count|min(imum)?|max(imum)?|[12]? ?(r?s\.?d\.?|s\.?e\.?|σ|sigma)|st(andar)?d?\.? ?dev\w*\.?|"
+    r"errors?|±|detection limits?|lod"
+)
+_CENTRE = r"mean|average|avg\.?|median"
+
+
+@dataclass
+class Layout:
+    cells: pa.Table  # text under distinct headers
+    rows: np.ndarray  # the number of each row in the file
+    row_word: str = "row"
+    messages: list[str] = field(default_factory=list)
+
+
+def holds_analyses(grid: Grid) -> bool:
+    rows = grid.rows(0, HEAD_ROWS)
+    return any(count_analytes(cells) >= 2 for cells in (*rows, *list(zip(*rows, strict=True))[:4]))
+
+
+def lay_out(grid: Grid, known: Collection[str] = ()) -> Layout:
+    """Find the table in a grid. `known` are headers that the user has named."""
+    head = grid.rows(0, HEAD_ROWS if grid.cells.num_columns < 20 else 5)
+    if not head or count_analytes(head[0], known) < 3:
+        head = grid.rows(0, HEAD_ROWS)
+    if not any(map(any, head)):
+        raise GeoMLError("The table is empty.")
+    start = find_header_row(head, known)
+    down = [count_analytes(column) for column in list(zip(*head, strict=True))[:4]]
+    if max(down) > max(count_analytes(head[start], known), 1):
+        return _stack(_turned_blocks(grid, down.index(max(down))))
+    return _stack(_blocks(grid, start))
+
+
+def _stack(blocks: list[Layout]) -> Layout:
+    cells = pa.concat_tables([block.cells for block in blocks], promote_options="default")
+    messages = [message for block in blocks for message in block.messages]
+    return Layout(cells, np.concatenate([block.rows for block in blocks]), blocks[0].row_word, messages)
+
+
+def _blocks(grid: Grid, start: int) -> list[Layout]:
+    """The tables that stand one below the other; a long table often repeats its header."""
+    first = max(start - 3, 0)
+    header = read_header(grid.rows(first, 12), start - first)
+    least = min(3, max(count_analytes(header.names), 2))
+    wordy = _without_values(grid.cells, header.names, start + 1)
+    values = _value_columns(header.names)
+    wordy = (
+        wordy[np.any([matches(grid.cells[place].take(wordy), "^ *[A-Z]") for place in values], axis=0)]
+        if values
+        else wordy[:0]
+    )
+    repeats = [
+        row for row, cells in zip(wordy, rows_of(grid.cells.take(wordy)), strict=True) if count_analytes(cells) >= least
+    ]
+    blocks = []
+    for top, bottom in zip([start, *repeats], [*repeats, grid.cells.num_rows], strict=True):
+        above = max(top - 3, 0)
+        if top != start and grid.rows(top, 1) == grid.rows(start, 1):
+            header = Header(header.names, read_header(grid.rows(above, 12), top - above).end, header.limits)
+        else:
+            header = read_header(grid.rows(above, 12), top - above)
+        blocks.append(_body(grid, header, top, min(above + header.end, bottom), bottom))
+    return blocks
+
+
+def _turned_blocks(grid: Grid, labels: int) -> list[Layout]:
+    """Tables with a sample in each column, and the analytes down column `labels`."""
+    check_size("A table with samples in columns", grid.cells.num_rows, MAX_COLUMNS, "rows")
+    rows = grid.rows(0, grid.cells.num_rows)
+    filled = [place for place, row in enumerate(rows) if any(row[labels + 1 :])]
+    if not filled:
+        raise GeoMLError("The table names analytes, but holds no values.")
+    if any(re.fullmatch("value|result|concentration", plain_text(cell)) for cell in rows[filled[0]][labels + 1 :]):
+        raise GeoMLError("The table has one row for each value; pivot it to one row (or column) for each sample.")
+    if grid.widths is not None:
+        analytes = np.array([place for place in filled if parse_header(rows[place][labels]).role == CONTENT], int)
+        above = [place for place in filled if place < analytes[0]] if len(analytes) else []
+        _check_widths(grid, analytes, int(grid.widths[above or filled].max()))
+    tops = [place for place in filled if _starts_table(rows, place, filled[0], labels)]
+    edges = [0, *tops, len(rows)]
+    return [_turned(rows[top:bottom], labels) for top, bottom in zip(edges, edges[1:], strict=False)]
+
+
+def _starts_table(rows: Rows, place: int, first: int, labels: int) -> bool:
+    """Whether a row repeats the label of the first one, over other samples."""
+    row, top = rows[place], rows[first]
+    if place == first or row[labels] != top[labels] or row == top or parse_header(row[labels]).role == CONTENT:
+        return False
+    return bool(row[labels]) or not any(re.fullmatch(rf"\W*{NUMBER}\W*|", cell) for cell in row[labels + 1 :][:1])
+
+
+def _turned(rows: Rows, labels: int) -> Layout:
+    first = next((place for place, row in enumerate(rows) if parse_header(row[labels]).role == CONTENT), 0)
+    last = max(place for place, row in enumerate(rows) if place == first or any(map(is_value, row)))
+    counts = [sum(map(bool, row[labels + 1 :])) for row in rows]
+    # Titles, headings and footnotes fill few of the columns that the samples' names do.
+    is_section = [
+        parse_header(row[labels]).role != CONTENT
+        and (not count or (not first <= place <= last and count == 1 < max(counts[:first], default=0)))
+        for place, (row, count) in enumerate(zip(rows, counts, strict=True))
+    ]
+    sections = [" ".join(row).strip() if section else "" for row, section in zip(rows, is_section, strict=True)]
+    kept = [place for place, section in enumerate(is_section) if not section]
+    turned = list(zip(*(rows[place] for place in kept), strict=True))
+    header = read_header(turned, labels)
+    names = [""] * len(rows)
+    for place, name in zip(kept, header.names, strict=True):
+        names[place] = name
+    names = in_groups(names, sections)
+    header = Header([names[place] for place in kept], header.end, header.limits)
+    layout = _body(Grid(grid_of(turned).cells), header, labels, header.end, len(turned))
+    layout.row_word = "column"
+    roles = [parse_header(name).role for name in layout.cells.column_names]
+    if "sample" not in roles and CONTENT in roles[1:] and roles[0] != CONTENT:
+        names_row = max(layout.cells.columns[: roles.index(CONTENT)], key=lambda row: len(row.drop_null().unique()))
+        layout.cells = layout.cells.append_column("sample", names_row)
+    return layout
+
+
+def _value_columns(names: list[str]) -> list[int]:
+    roles = (CONTENT, "latitude", "longitude", "easting", "northing", "x")
+    return [place for place, name in enumerate(names) if parse_header(name).role in roles]
+
+
+def _without_values(cells: pa.Table, names: list[str], start: int) -> np.ndarray:
+    """The rows from `start` on that have no number in any column of contents or coordinates."""
+    columns = sorted((cells[place] for place in _value_columns(names)), key=lambda column: column.null_count)
+    rows = np.arange(start, cells.num_rows)
+    for step, column in enumerate(columns):
+        if len(rows):
+            rows = rows[~matches(column.take(rows) if step else column[start:], r"^[\s<>+−.,-]*\d[^A-Za-z]*\w?$")]
+    return rows
+
+
+def _body(grid: Grid, header: Header, top: int, start: int, end: int) -> Layout:
+    cells = grid.cells.slice(0, end)
+    roles = [parse_header(name) for name in header.names]
+    named = [place for place, meaning in enumerate(roles) if meaning.role == "sample"]
+    first = next((place for place, column in enumerate(cells.columns) if column[start:].null_count < end - start), 0)
+    label = min(named, key=lambda place: roles[place].rank) if named else first
+    keep = np.arange(end) >= start
+    bare = _without_values(cells, header.names, start)
+    messages = []
+    if grid.widths is not None:
+        messages = _check_widths(grid, np.setdiff1d(np.flatnonzero(keep), bare), int(grid.widths[top]))
+    keep[bare[_are_notes(grid, cells, bare, label, keep)]] = False
+    summaries = keep & _are_summaries(cells[label], keep)
+    if summaries.any():
+        found = name_some(cells[label].filter(summaries).unique().to_pylist())
+        messages.append(f"Left out {found}, as statistics of the table and not samples.")
+        keep &= ~summaries
+    cells = cells.slice(start) if keep[start:].all() else cells.filter(keep)
+    return Layout(_named(cells, header), np.flatnonzero(keep) + 1, messages=messages)
+
+
+def _are_notes(grid: Grid, cells: pa.Table, rows: np.ndarray, label: int, body: np.ndarray) -> np.ndarray:
+    """Which rows without values are blank, headings or footnotes, and not samples that lack analyses."""
+    if not len(rows):
+        return np.zeros(0, bool)
+    bare = cells.take(rows)
+    filled = np.array([matches(column, r"\S") for column in bare.columns])
+    count = filled.sum(axis=0)
+    samples = body.copy()
+    samples[rows] = False
+    if not samples.any():
+        return count < 2
+    names = cells[label].filter(samples)[:1000]
+    longest = pc.max(pc.utf8_length(names)).as_py() or 0
+    opening = pc.coalesce(*bare.columns).fill_null("")
+    is_prose = matches(opening, r"^\s*[*†‡#`]|:\s*$|(\S+\s+){3}\S") & (filled.argmax(axis=0) <= label)
+    is_prose &= ~filled[label] | (pc.utf8_length(opening).to_numpy() > longest) | matches(opening, r"^\s*[*†‡`]")
+    unlike_names = ~matches(opening, r"\d") & (matches(names, r"\d").mean() > 0.9)
+    notes = (count == 0) | ((count == 1) & (~filled[label] | is_prose | unlike_names))
+    notes |= is_prose & (rows > np.flatnonzero(samples)[-1]) & (count <= 3)
+    if grid.widths is not None:
+        is_short = grid.widths[rows] < np.median(grid.widths[: len(samples)][samples])
+        is_last = rows == grid.cells.num_rows - 1
+        if grid.ends_midline and (is_short & is_last & ~notes & ~is_prose & samples[rows - 1]).any():
+            raise GeoMLError(f"The file is cut short in its last row, {grid.cells.num_rows:,}.")
+        notes |= is_short & ((count == 1) | is_prose | (rows > np.flatnonzero(samples)[-1]))
+    return notes
+
+
+def _are_summaries(labels: pa.ChunkedArray, body: np.ndarray) -> np.ndarray:
+    found = matches(labels, rf"(?i)^\s*({_SPREAD}|{_CENTRE}):?\s*$") & body
+    places = np.flatnonzero(found)
+    means = places[matches(labels.take(places), f"(?i){_CENTRE}")]
+    # Where a table gives little else, its means are its samples.
+    if len(means) >= body.sum() - found.sum():
+        found[means] = False
+    return found
+
+
+def _check_widths(grid: Grid, rows: np.ndarray, header_width: int) -> list[str]:
+    """A line with a field too many or too few puts its values under the wrong headers."""
+    if grid.widths is None or not len(rows):
+        return []
+    widths = grid.widths[rows]
+    usual = int(np.bincount([*widths, header_width, header_width]).argmax())
+    shifted = widths > max(usual, header_width)
+    for column in grid.cells.columns[header_width:]:
+        shifted |= matches(column.take(rows), r"\S")
+    short = widths < (header_width if grid.spaced else min(usual, header_width))
+    if short[-1] and short.sum() == 1 and rows[-1] == len(grid.widths) - 1 and grid.ends_midline:
+        raise GeoMLError(f"The file is cut short in its last row, {rows[-1] + 1:,}.")
+    shifted |= short & grid.spaced
+    if shifted.any():
+        raise GeoMLError(
+            f"Row {rows[shifted][0] + 1} has {widths[shifted][0]} fields but the header has {header_width}, so its "
+            "values cannot be matched to columns; look for a stray or missing separator, or an unquoted decimal comma."
+        )
+    if short.any():
+        return [
+            f"Rows with fewer fields than the header were taken to end in empty cells: {name_some(rows[short] + 1)}."
+        ]
+    return []
+
+
+def _named(cells: pa.Table, header: Header) -> pa.Table:
+    names, columns = [], []
+    for place, (name, column) in enumerate(zip(header.names, cells.columns, strict=True)):
+        if name or matches(column.drop_null(), r"\S").any():
+            names.append(name or f"column {place + 1}")
+            columns.append(column)
+    for name, limit, column in zip(header.names, header.limits, cells.columns, strict=False):
+        if (
+            limit
+            and parse_header(name).role == CONTENT
+            and matches(column, r"^\s*([A-Za-z-]|<\s*[A-Za-z]|0\s*$)").any()
+        ):
+            names.append(f"{name} LOD")
+            columns.append(pa.chunked_array([pa.repeat(limit.lstrip("< "), len(column))]))
+    return pa.table(columns, names=unique_names(names))

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+
+from geoml_backend.errors import GeoMLError
+
+LAYOUTS = {
+    "title and notes": "Table 1. Basalts, Zr and Nb\n\nSample,TiO2,Zr,Th\nA1,1.5,80,0.2\n\nA2,2.5,90,0.3\n* Th by ICP-MS, Zr by XRF\n",
+    "padded notes": "Table 1,,,\nSample,TiO2,Zr,Th\nPillows,,,\nA1,1.5,80,0.2\nA2,2.5,90,0.3\nAll iron is given as FeO.,,,\n",
+    "units below": "Sample,TiO2,Zr,Th\n,wt%,ppm,ppb\nA1,1.5,80,200\nA2,2.5,90,300\n",
+    "units above": ",wt%,ppm,ppb\nSample,TiO2,Zr,Th\nA1,1.5,80,200\nA2,2.5,90,300\n",
+    "groups above": "Sample,Majors (wt%),,,Traces (ppb),\n,TiO2,MgO,Zr,Th,U\nA1,1.5,7,80,200,1\nA2,2.5,7,90,300,1\n",
+    "errors above": ",Contents,,,2 sigma,,\nSample,TiO2,Zr,Th,TiO2,Zr,Th\nA1,1.5,80,0.2,1,1,1\nA2,2.5,90,0.3,1,1,1\n",
+    "errors below": "Sample,TiO2,Zr,Th,Th\n,%,ppm,2σ,ppm\nA1,1.5,80,0.01,0.2\nA2,2.5,90,0.01,0.3\n",
+    "certificate": "Report 12\nAnalyte Symbol,TiO2,Zr,Th\nUnit Symbol,%,ppm,ppb\nDetection Limit,0.01,1,50\n"
+    "Analysis Method,FUS-ICP,FUS-MS,FUS-MS\nA1,1.5,80,200\nA2,2.5,90,300\n",
+    "methods first": ",ME-ICP06,ME-MS81,ME-MS81\nSAMPLE,TiO2,Zr,Th\nDESCRIPTION,%,ppm,ppm\nA1,1.5,80,0.2\nA2,2.5,90,0.3\n",
+    "header again": "Sample,TiO2,Zr,Th\n,%,ppm,ppb\nA1,1.5,80,200\nSample,TiO2,Zr,Th\nA2,2.5,90,300\n",
+    "other order": "Sample,TiO2,Zr,Th\nA1,1.5,80,0.2\n\nSample,Th,TiO2,Zr\nA2,0.3,2.5,90\n",
+    "statistics": "Sample,TiO2,Zr,Th\nA1,1.5,80,0.2\nA2,2.5,90,0.3\nMean,2,85,0.25\nSD,0.5,5,0.05\n",
+    "in columns": "Table 2\n,A1,A2\nTiO2,1.5,2.5\nZr,80,90\nTh,0.2,0.3\n",
+    "in sections": "Site,N,N\nNo.,A1,A2\nwt%\nTiO2,1.5,2.5\nZr,80,90\nTraces (ppb)\nTh,200,300\nn.d., not determined\n",
+    "unit column": "Element,Unit,DL,A1,A2\nTiO2,%,0.01,1.5,2.5\nZr,ppm,1,80,90\nTh,ppb,5,200,300\n",
+    "error columns": "Sample,A1,2σ,A2,2σ\nTiO2,1.5,0.1,2.5,0.1\nZr,80,1,90,1\nTh,0.2,0.1,0.3,0.1\n",
+    "continued": "Sample,A1\nTiO2,1.5\nZr,80\nTh,0.2\nTable 1 (continued)\nSample,A2\nTiO2,2.5\nZr,90\nTh,0.3\n",
+    "spaces": "Sample  TiO2  Zr   Th\nA1      1.5   80  0.2\nA2      2.5   90  0.3\n",
+    "separator line": "sep=;\nSample;TiO2;Zr;Th\nA1;1,5;80;0,2\nA2;2,5;90;0,3\n",
+    "spaced quotes": 'Sample, Rock, TiO2, Zr, Th\n"A1", "a, b", 1.5, 80, 0.2\n"A2", "c", 2.5, 90, 0.3',
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_finds_the_table(read, layout):
+    samples, _ = read(LAYOUTS[layout])
+    assert samples["sample"].tolist() == ["A1", "A2"]
+    np.testing.assert_allclose(samples[["TiO2", "Zr", "Th"]], [[1.5, 80, 0.2], [2.5, 90, 0.3]])
+
+
+def test_a_sample_without_analyses_keeps_its_row(read):
+    samples, _ = read("Sample,TiO2,Zr\nA1,,\nA2,n.d.,bdl\nA3,1.5,80\nA4,,\n")
+    assert samples["sample"].tolist() == ["A1", "A2", "A3", "A4"]
+
+
+def test_samples_named_like_elements_do_not_turn_the_table(read):
+    samples, _ = read("Sample,Zr,Nb\n" + "".join(f"{name},80,3\n" for name in "BKPUVWY"))
+    assert samples["Zr"].tolist() == [80] * 7
+
+
+def test_a_row_of_detection_limits_serves_its_columns(read):
+    samples, _ = read("Sample,Rb,Zr\nDetection limit,0.2,1\nA1,bdl,80\nA2,3,90\n")
+    assert samples["Rb_detection_limit"].iloc[0] == 0.2
+
+
+def test_messages_count_rows_as_the_file_does(read):
+    assert "row 5 (A2: ??1)" in read("Title\n\nSample,Zr,Nb\nA1,80,3\nA2,??1,3\n")[1]
+    assert "row 4 (A2: ??1)" in read("Sample,Zr,Nb\nA1,80,3\n\nA2,??1,3\n")[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Sample,TiO2,Zr\nA1,1.5,80\nA2,2,5,90\nA3,1.5,80\n", "Row 3 has 4 fields"),
+        ("Sample,Rock,TiO2,Zr\nA1,a,1.5,80\nA2,b, c,2.5,\nA3,c,1.5,80\n", "Row 3 has 5 fields"),
+        ("Sample TiO2 Zr Nb\nA1 1.5 80 3\nA2     90 3\nA3 1.5 80 3\n", "Row 3 has 3 fields"),
+        ('Sample,Rock,TiO2,Zr\nA1,",1.5,80\nA2,",2.5,90\n', "Row 2 .* quotation mark"),
+        ("Sample,TiO2,Zr,Nb\nA1,1.5,80,3\nA2,2.5,9", "cut short"),
+        ("Sample,Rock,TiO2,Zr\nA1,basalt,1.5,80\nA2,bas", "cut short"),
+        ("Sample,Element,Value\nA1,Zr,80\nA1,Nb,3\nA1,Th,1\n", "pivot"),
+    ],
+)
+def test_refuses_what_would_be_misread(read, text, message):
+    with pytest.raises(GeoMLError, match=message):
+        read(text)
