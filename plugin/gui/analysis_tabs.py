@@ -1,0 +1,83 @@
+"""The tabs that hold each analysis's options."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from qgis.PyQt.QtWidgets import QWidget
+
+from ..analyses import ANALYSES, Analysis, Kind
+from ..backend_link import Backend
+from .background import Lane
+from .form import Form
+from .widgets import Choice, plain_label, stack
+
+
+class AnalysisTab(QWidget):
+    """One analysis, or a choice of several."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        super().__init__()
+        self.forms = {name: Form(ANALYSES[name].options) for name in names}
+        self.chooser = Choice()
+        for name in names:
+            self.chooser.addItem(ANALYSES[name].title, name)
+        stack(self, self.chooser, *self.forms.values())
+        self.chooser.setVisible(len(names) > 1)
+        self.chooser.currentIndexChanged.connect(self._show_form)
+        self._show_form()
+
+    def analysis(self) -> Analysis:
+        return ANALYSES[self.chooser.currentData()]
+
+    def form(self) -> Form:
+        return self.forms[self.chooser.currentData()]
+
+    def offer_columns(self, names: Sequence[str]) -> None:
+        self.offer_all(Kind.COLUMN, names)
+
+    def offer_all(self, kind: Kind, entries: Sequence[str]) -> None:
+        for form in self.forms.values():
+            form.offer_all(kind, entries)
+
+    def _show_form(self) -> None:
+        self.chooser.setToolTip(self.analysis().help)
+        for form in self.forms.values():
+            form.setVisible(form is self.form())
+
+
+class ProtolithTab(AnalysisTab):
+    """Also shows what error to expect of the chosen immobile elements."""
+
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(["protolith"])
+        self._backend = backend
+        self._settings: list[str] = []
+        self._columns: Sequence[str] = []
+        self._candidates: list[str] = []
+        self.lane = Lane(self)
+        self.expected_error = plain_label()
+        self.form().add_under("immobile", self.expected_error)
+        self.form().changed.connect(lambda name: name in ("immobile", "model") and self.ask_model())
+        self.lane.failed.connect(lambda message, _: self.expected_error.setText(message))
+
+    def ask_model(self) -> None:
+        values = {name: self.form().value(name) for name in ("immobile", "model")}
+        self.lane.start(lambda watcher: self._backend.run("input_sets", values, watcher), self._show_answer)
+
+    def offer_columns(self, names: Sequence[str]) -> None:
+        super().offer_columns(names)
+        self._columns = names
+        self.form().offer("setting", [*self._settings, *names])
+
+    def _show_answer(self, report: Any) -> None:
+        details = report.details
+        error = details["expected_error"]
+        self.expected_error.setText(f"Expected error ×{10**error:.2f} ({error:.3f} in log10)")
+        self.expected_error.setToolTip(report.summary)
+        if (details["candidates"], details["settings"]) != (self._candidates, self._settings):
+            self._candidates, self._settings = details["candidates"], details["settings"]
+            self.form().offer("immobile", self._candidates)
+            self.form().widgets["immobile"].setCheckedItems(details["immobile"])
+            self.offer_columns(self._columns)

@@ -1,0 +1,139 @@
+"""Declared options as a form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from qgis.core import QgsCoordinateReferenceSystem
+from qgis.gui import (
+    QgsCheckableComboBox,
+    QgsCollapsibleGroupBoxBasic,
+    QgsDoubleSpinBox,
+    QgsFileWidget,
+    QgsProjectionSelectionWidget,
+)
+from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtWidgets import QCheckBox, QComboBox, QFormLayout, QWidget
+
+from ..analyses import Kind, Option
+from ..layers.tables import crs_text
+from .table_picker import TablePicker
+from .widgets import Choice, narrow, refill, stack
+
+
+class Form(QWidget):
+    """Columns, elements and texts are picked from lists that `offer` fills."""
+
+    changed = pyqtSignal(str)  # the option's name
+
+    def __init__(self, options: Sequence[Option], more: str = "More options") -> None:
+        super().__init__()
+        self._options = {option.name: option for option in options}
+        self.widgets: dict[str, Any] = {}
+        usual, self.more = QWidget(), QgsCollapsibleGroupBoxBasic(more)
+        self._rows = QFormLayout(usual)
+        self._rows.setContentsMargins(0, 0, 0, 0)
+        advanced_rows = QFormLayout(self.more)
+        for option in options:
+            widget, signal = _widget_for(option)
+            widget.setToolTip(option.help)
+            signal.connect(lambda *_, name=option.name: self.changed.emit(name))
+            self.widgets[option.name] = widget
+            rows = advanced_rows if option.advanced else self._rows
+            rows.addRow(*([] if option.kind is Kind.SWITCH else [option.label]), widget)
+        self.more.setScrollOnExpand(False)
+        self.more.setCollapsed(True)
+        shown = [part for part, rows in ((usual, self._rows), (self.more, advanced_rows)) if rows.rowCount()]
+        stack(self, *shown).layout().setContentsMargins(0, 0, 0, 0)
+        self.offer_all(Kind.COLUMN, [])
+
+    def add_under(self, name: str, widget: QWidget) -> None:
+        self._rows.insertRow(self._rows.getWidgetPosition(self.widgets[name])[0] + 1, "", widget)
+
+    def offer(self, name: str, entries: Iterable[str]) -> None:
+        option, widget = self._options[name], self.widgets[name]
+        if option.kind is Kind.ELEMENTS:
+            checked = widget.checkedItems()
+            widget.blockSignals(True)
+            widget.clear()
+            widget.addItems(list(entries))
+            widget.setCheckedItems(checked)
+            widget.blockSignals(False)
+        else:
+            refill(widget, {**({} if option.required else {option.unset: None}), **{text: text for text in entries}})
+
+    def offer_all(self, kind: Kind, entries: Sequence[str]) -> None:
+        for option in self._options.values():
+            if option.kind is kind:
+                self.offer(option.name, entries)
+
+    def clear(self) -> None:
+        for widget in self.widgets.values():
+            if isinstance(widget, QgsProjectionSelectionWidget):
+                widget.setCrs(QgsCoordinateReferenceSystem())
+            elif isinstance(widget, QCheckBox):
+                widget.setChecked(False)
+            elif isinstance(widget, QgsFileWidget):
+                widget.setFilePath("")
+            elif isinstance(widget, QgsCheckableComboBox):
+                widget.deselectAllOptions()
+            elif isinstance(widget, QgsDoubleSpinBox):
+                widget.clear()
+            else:
+                (widget.layers if isinstance(widget, TablePicker) else widget).setCurrentIndex(0)
+
+    def value(self, name: str) -> Any:
+        """None for an option that was left empty."""
+        option, widget = self._options[name], self.widgets[name]
+        if option.kind in (Kind.TABLE, Kind.POLYGONS):
+            return widget.table()
+        if option.kind is Kind.ELEMENTS:
+            return widget.checkedItems() or None
+        if option.kind is Kind.SWITCH:
+            return widget.isChecked() or None
+        if option.kind in (Kind.KILOMETRES, Kind.COUNT):
+            return (round(widget.value()) if option.kind is Kind.COUNT else widget.value()) or None
+        if option.kind is Kind.CRS:
+            return crs_text(widget.crs())
+        if option.kind is Kind.FILE:
+            return Path(widget.filePath()) if widget.filePath() else None
+        return widget.currentData()
+
+    def values(self) -> dict[str, Any]:
+        return {name: self.value(name) for name in self._options}
+
+
+def _widget_for(option: Option) -> tuple[Any, Any]:
+    """The widget, and the signal of its change."""
+    if option.kind in (Kind.TABLE, Kind.POLYGONS):
+        picker = TablePicker(option.unset, polygons=option.kind is Kind.POLYGONS)
+        return picker, picker.changed
+    if option.kind is Kind.ELEMENTS:
+        ticks = narrow(QgsCheckableComboBox())
+        ticks.setDefaultText(option.unset)
+        return ticks, ticks.checkedItemsChanged
+    if option.kind is Kind.SWITCH:
+        switch = QCheckBox(option.label)
+        return switch, switch.toggled
+    if option.kind in (Kind.KILOMETRES, Kind.COUNT):
+        number, is_distance = QgsDoubleSpinBox(), option.kind is Kind.KILOMETRES
+        number.setRange(0, 20_000)
+        number.setDecimals(2 if is_distance else 0)
+        number.setSuffix(" km" if is_distance else "")
+        number.setClearValue(0, option.unset)
+        return number, number.valueChanged
+    if option.kind is Kind.CRS:
+        crs = QgsProjectionSelectionWidget()
+        crs.setOptionVisible(QgsProjectionSelectionWidget.CrsOption.CrsNotSet, True)
+        crs.setCrs(QgsCoordinateReferenceSystem())
+        narrow(crs.findChild(QComboBox))
+        return crs, crs.crsChanged
+    if option.kind is Kind.FILE:
+        file = QgsFileWidget()
+        file.lineEdit().setPlaceholderText(option.unset)
+        return file, file.fileChanged
+    box = Choice()
+    refill(box, option.choices or {option.unset: None})
+    return box, box.currentIndexChanged

@@ -1,0 +1,62 @@
+"""Which result is worked on, and which element it shows."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import QgsProject
+from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtWidgets import QComboBox, QGroupBox, QLabel, QPushButton, QToolButton
+
+from ..layers.project import family_of, origin_of, result_layers
+from ..layers.styles import THEME_PROPERTY, legend_of, show_theme
+from .widgets import Choice, narrow, refill, row, stack
+
+
+class ResultsBox(QGroupBox):
+    layer_changed = pyqtSignal()
+
+    def __init__(self) -> None:
+        super().__init__("Results")
+        self.layers, self.themes = Choice(), narrow(QComboBox(maxVisibleItems=30))
+        self.open_button = QToolButton(text="…", toolTip="Open a result file ")
+        self.map_button = QPushButton("Save web map…")
+        stack(self, row(self.layers, self.open_button), row(QLabel("Show"), self.themes, self.map_button, stretch=1))
+
+        self.layers.currentIndexChanged.connect(self._follow_layer)
+        self.themes.currentIndexChanged.connect(self._show_theme)
+        project = QgsProject.instance()
+        project.layersAdded.connect(self.refresh)
+        project.layersRemoved.connect(self.refresh)
+        self.refresh()
+
+    def layer(self) -> Any:
+        return QgsProject.instance().mapLayer(self.layers.currentData() or "")
+
+    def choose(self, layer: Any) -> None:
+        self.layers.setCurrentIndex(self.layers.findData(layer.id()))
+
+    def refresh(self) -> None:
+        chosen = self.layers.currentData()
+        self.layers.blockSignals(True)
+        self.layers.clear()
+        for layer in sorted(result_layers(), key=lambda layer: layer.name()):
+            if origin_of(layer) is None:
+                self.layers.addItem(layer.name(), layer.id())
+        self.layers.setCurrentIndex(max(self.layers.findData(chosen), 0))
+        self.layers.blockSignals(False)
+        self._follow_layer()
+
+    def _follow_layer(self) -> None:
+        layer, legend = self.layer(), legend_of(self.layer())
+        refill(self.themes, {theme: theme for theme in legend["themes"]} if legend else {})
+        if legend:
+            self.themes.blockSignals(True)
+            self.themes.setCurrentText(layer.customProperty(THEME_PROPERTY, ""))
+            self.themes.blockSignals(False)
+        self.map_button.setEnabled(legend is not None)
+        self.layer_changed.emit()
+
+    def _show_theme(self) -> None:
+        for layer in family_of(self.layer()):
+            show_theme(layer, self.themes.currentText())

@@ -1,0 +1,136 @@
+"""What the panel's buttons do: each starts work in the background, and then puts its result in the project."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from qgis.core import QgsProject, QgsRasterLayer
+from qgis.PyQt.QtCore import QObject, pyqtSignal
+from qgis.PyQt.QtWidgets import QFileDialog, QWidget
+
+from ..analyses import ANALYSES, Analysis
+from ..backend_link import Backend, Outcome
+from ..layers.project import add_example, add_result, family_of, results_folder, unused_path
+from ..layers.styles import THEME_PROPERTY, legend_of
+from ..layers.tables import LayerTable
+from ..link.watching import Failure, Watcher
+from .background import Lane
+from .table_picker import TablePicker
+
+NO_POSITIONS = "No sample has a position, so there is no map. A table of positions can be given under Samples."
+
+
+class Runs(QObject):
+    said = pyqtSignal(str)
+    added = pyqtSignal(object)  # the layer of a new result
+
+    def __init__(self, iface: Any, backend: Backend, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._iface, self._backend = iface, backend
+        self.lane = Lane(self)
+
+    def analyse(self, analysis: Analysis, values: dict[str, Any], source: TablePicker) -> None:
+        """Protoliths or serpentine. Serpentine with localities goes on to its pies."""
+        output = unused_path(f"{source.name()} {analysis.name}", ".gpkg")
+        series = f"{analysis.name} {source.identity()}"
+
+        def deliver(outcome: Outcome) -> None:
+            layer = self._add(outcome, series)
+            locality = legend_of(layer)["locality"]
+            if layer.extent().isNull():
+                self.said.emit(NO_POSITIONS)
+            elif analysis.name == "serpentine" and locality:
+                self.summarise(ANALYSES["groups"], {"by": locality}, layer, follows=True)
+
+        self.lane.start(lambda watcher: self._backend.analyse(analysis, values, output, watcher), deliver)
+
+    def summarise(self, analysis: Analysis, values: dict[str, Any], layer: Any, follows: bool = False) -> None:
+        if layer is None:
+            raise Failure("Run Protolith or Serpentine first: regions summarise their results.")
+        subject = values.get("element") or (f"by {values['by']}" if values.get("by") else "")
+        name = " ".join(filter(None, (layer.name(), subject, "" if values.get("by") else analysis.title.lower())))
+        output, layer_id = unused_path(name, f".{analysis.formats[0]}"), layer.id()
+        values = {**values, "results": LayerTable.of(layer)}
+
+        def deliver(outcome: Outcome) -> None:
+            self._add(outcome, f"{analysis.name} {layer_id}", QgsProject.instance().mapLayer(layer_id))
+
+        self.lane.start(lambda watcher: self._backend.analyse(analysis, values, output, watcher), deliver, follows)
+
+    def load_example(self, choose: Callable[[Any, Any], None]) -> None:
+        options = {"output": unused_path("Synthetic example"), "examples_only": True}
+
+        def deliver(report: Any) -> None:
+            probe = add_example(Path(report.outputs["probe"]), "Synthetic serpentine")
+            survey = add_example(Path(report.outputs["survey"]), "Synthetic metabasalts")
+            choose(survey, probe)
+            self.said.emit("Loaded two tables of made-up samples. Press Run.")
+
+        self.lane.start(lambda watcher: self._backend.run("demo", options, watcher), deliver)
+
+    def open_results(self) -> None:
+        name, _ = QFileDialog.getOpenFileName(self.parent(), "Open results", "", "GeoML results (*.gpkg *.tif)")
+        if name:
+            path = Path(name)
+            self.lane.start(
+                lambda watcher: Outcome(f"Opened {path}", path, self._backend.legend(path, watcher)),
+                lambda outcome: self._add(outcome, name),
+            )
+
+    def save_web_map(self, layer: Any) -> None:
+        """The samples, with the latest of their regions and the surfaces that are switched on."""
+        tree, theme = QgsProject.instance().layerTreeRoot(), layer.customProperty(THEME_PROPERTY)
+        shown = [other for other in tree.checkedLayers() if other in family_of(layer)[1:]]
+        values: dict[str, Any] = {"results": LayerTable.of(layer)}
+        for other in reversed(shown):
+            if isinstance(other, QgsRasterLayer):
+                values.setdefault("surface", []).append(other.source())
+            else:
+                values["results" if legend_of(other)["subject"] == "hot_spots" else "regions"] = LayerTable.of(other)
+        if legend_of(layer)["themes"].get(theme, {}).get("is_element"):
+            values["elements"] = [theme]
+        self._save("map", values, layer.name(), ANALYSES["web_map"])
+
+    def save_figure(self, request: dict[str, Any] | None) -> None:
+        if request:
+            self._save("selection_diagram", request, request["diagram"], ANALYSES[request["diagram"]])
+
+    def _save(self, job: str, values: dict[str, Any], name: str, like: Analysis) -> None:
+        if self.lane.is_busy():
+            return
+        dialog = QFileDialog(self.parent(), f"Save the {like.title.lower()}", str(results_folder()), like.file_filter)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(like.formats[0])
+        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(chosen.split()[0].lower()))
+        dialog.selectFile(unused_path(name, f".{like.formats[0]}").stem)
+        if dialog.exec():
+            output = Path(dialog.selectedFiles()[0])
+
+            def save(watcher: Watcher) -> str:
+                return f"{self._backend.run(job, {**values, 'output': output}, watcher).summary}\nWrote {output}"
+
+            self.lane.start(save, self.said.emit)
+        dialog.deleteLater()
+
+    def _add(self, outcome: Outcome, series: str, origin: Any = None) -> Any:
+        self.said.emit(f"{outcome.summary}\nKept in {outcome.path}")
+        theme = None if origin is None else origin.customProperty(THEME_PROPERTY)
+        layer = add_result(outcome.path, outcome.legend or {}, series, origin, theme)
+        if origin is None:
+            self.added.emit(layer)
+            self._iface.setActiveLayer(layer)
+            self._bring_into_view(layer)
+        else:
+            self._iface.setActiveLayer(origin)  # so that selecting on the map goes on picking samples
+        return layer
+
+    def _bring_into_view(self, layer: Any) -> None:
+        """A view that is already on the results stays as it is."""
+        canvas = self._iface.mapCanvas()
+        if layer.extent().isNull():
+            return
+        extent, view = canvas.mapSettings().layerExtentToOutputExtent(layer, layer.extent()), canvas.extent()
+        if not view.intersects(extent) or max(extent.width() / view.width(), extent.height() / view.height()) < 0.1:
+            self._iface.zoomToActiveLayer()

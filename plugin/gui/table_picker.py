@@ -1,0 +1,76 @@
+"""Choosing a layer, its selected features, or a file."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from qgis.core import QgsMapLayerProxyModel
+from qgis.gui import QgsMapLayerComboBox
+from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtWidgets import QCheckBox, QFileDialog, QToolButton, QVBoxLayout, QWidget
+
+from ..layers.tables import LayerTable
+from .widgets import narrow, row
+
+TABLE_FILES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods *.gpkg *.shp *.geojson *.gz);;All files (*)"
+
+
+class TablePicker(QWidget):
+    changed = pyqtSignal()
+
+    def __init__(self, nothing: str, *, polygons: bool = False) -> None:
+        super().__init__()
+        self._file: Path | None = None
+        self.layers = narrow(QgsMapLayerComboBox())
+        filters = QgsMapLayerProxyModel.Filter
+        self.layers.setFilters(filters.PolygonLayer if polygons else filters.VectorLayer)
+        self.layers.setAllowEmptyLayer(True, nothing)
+        self.layers.setLayer(None)
+        browse = QToolButton(text="…", toolTip="Open a file")
+        self.selected_only = QCheckBox("Selected features only")
+        self.selected_only.hide()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        layout.addWidget(row(self.layers, browse))
+        layout.addWidget(self.selected_only)
+
+        self._chosen: str | Path | None = None
+        browse.clicked.connect(self._browse)
+        self.layers.currentIndexChanged.connect(self._notice_choice)
+        self.layers.activated.connect(self._notice_choice)
+
+    def layer(self) -> Any:
+        return self.layers.currentLayer()
+
+    def file(self) -> Path | None:
+        return self._file if self.layer() is None and self.layers.currentIndex() > 0 else None
+
+    def name(self) -> str:
+        file = self.file()
+        return file.stem if file else self.layer().name()
+
+    def identity(self) -> str | Path | None:
+        return self.file() if self.layer() is None else self.layer().id()
+
+    def choose_file(self, path: Path) -> None:
+        self._file = path
+        self.layers.setAdditionalItems([path.name])
+        self.layers.setCurrentIndex(self.layers.count() - 1)
+        self._notice_choice()
+
+    def table(self) -> LayerTable | Path | None:
+        return self.file() if self.layer() is None else LayerTable.of(self.layer(), self.selected_only.isChecked())
+
+    def _browse(self) -> None:
+        path, _ = QFileDialog.getOpenFileName(self, "Open a table", "", TABLE_FILES)
+        if path:
+            self.choose_file(Path(path))
+
+    def _notice_choice(self) -> None:
+        if self.identity() != self._chosen:  # the index also moves when other layers come and go
+            self._chosen = self.identity()
+            self.selected_only.setChecked(False)
+            self.selected_only.setVisible(self.layer() is not None)
+            self.changed.emit()

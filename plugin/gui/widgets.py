@@ -1,0 +1,69 @@
+"""Small parts that the panel's pages share."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtWidgets import QComboBox, QHBoxLayout, QLabel, QVBoxLayout, QWidget
+
+
+class Choice(QComboBox):
+    """A drop-down that the mouse wheel passes over, so that scrolling never changes an option unnoticed."""
+
+    def __init__(self) -> None:
+        super().__init__(maxVisibleItems=25)
+        narrow(self)
+
+    def wheelEvent(self, event: Any) -> None:
+        event.ignore()
+
+
+def plain_label(text: str = "") -> QLabel:
+    """A label that wraps, and never takes a user's text for HTML."""
+    label = QLabel(text)
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setWordWrap(True)
+    return label
+
+
+def narrow(box: Any) -> Any:
+    """A drop-down that long entries do not widen, so that the panel stays narrow."""
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setMinimumContentsLength(8)
+    return box
+
+
+def row(*widgets: QWidget, stretch: int = 0) -> QWidget:
+    """Widgets side by side; the one at position `stretch` takes the spare width."""
+    holder = QWidget()
+    layout = QHBoxLayout(holder)
+    layout.setContentsMargins(0, 0, 0, 0)
+    for position, widget in enumerate(widgets):
+        layout.addWidget(widget, int(position == stretch))
+    return holder
+
+
+def stack(holder: Any, *widgets: QWidget, fill: QWidget | None = None) -> Any:
+    """Widgets one above the other in `holder`. The spare height goes to `fill`, or stays empty."""
+    layout = QVBoxLayout(holder)
+    layout.setContentsMargins(6, 6, 6, 6)
+    layout.setSpacing(4)
+    for widget in widgets:
+        layout.addWidget(widget)
+    if fill is None:
+        layout.addStretch()
+    else:
+        layout.addWidget(fill, 1)
+    return holder
+
+
+def refill(box: QComboBox, entries: dict[str, Any]) -> None:
+    """Replace a drop-down's entries (label -> value) without a signal, and keep its choice if that is among them."""
+    chosen = box.currentData()
+    box.blockSignals(True)
+    box.clear()
+    for label, value in entries.items():
+        box.addItem(label, value)
+    box.setCurrentIndex(max(box.findData(chosen), 0))
+    box.blockSignals(False)

@@ -1,0 +1,1 @@
+"""Layers to files for the backend, and its files to styled layers."""

@@ -1,0 +1,62 @@
+"""Shares of serpentine classes or clusters as QGIS's own pie diagrams."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import (
+    QgsDataDefinedSizeLegend,
+    QgsDiagramLayerSettings,
+    QgsDiagramSettings,
+    QgsExpression,
+    QgsLinearlyInterpolatedDiagramRenderer,
+    QgsMarkerSymbol,
+    QgsPieDiagram,
+    QgsProperty,
+)
+from qgis.PyQt.QtCore import QSizeF
+from qgis.PyQt.QtGui import QColor
+
+LARGEST_MM, SMALLEST_MM = 13.0, 3.0
+
+
+def show_pies(layer: Any, parts: list[dict[str, str]]) -> None:
+    """A pie's area follows the number of analyses in it."""
+    shares = [QgsExpression.quotedColumnRef(f"{part['name']}_share") for part in parts]
+    settings = QgsDiagramSettings()
+    settings.enabled = True
+    settings.categoryAttributes = shares
+    settings.categoryLabels = [part["label"] for part in parts]
+    settings.categoryColors = [QColor(part["colour"]) for part in parts]
+    settings.penColor, settings.penWidth = QColor("#222222"), 0.15
+    settings.scaleByArea, settings.minimumSize = True, SMALLEST_MM
+
+    largest = max(layer.maximumValue(layer.fields().indexOf("n_samples")) or 0, 1)
+    renderer = QgsLinearlyInterpolatedDiagramRenderer()
+    renderer.setDiagram(QgsPieDiagram())
+    renderer.setDiagramSettings(settings)
+    renderer.setClassificationAttributeIsExpression(True)
+    renderer.setClassificationAttributeExpression(f'nullif("n_samples" * ({" + ".join(shares)}), 0)')
+    renderer.setLowerValue(0)
+    renderer.setLowerSize(QSizeF(0, 0))
+    renderer.setUpperValue(largest)
+    renderer.setUpperSize(QSizeF(LARGEST_MM, LARGEST_MM))
+    renderer.setDataDefinedSizeLegend(_size_legend(largest))
+    layer.setDiagramRenderer(renderer)
+
+    placing = QgsDiagramLayerSettings()
+    placing.setPlacement(QgsDiagramLayerSettings.Placement.OverPoint)
+    placing.setShowAllDiagrams(True)
+    # Small pies lie on top of large ones.
+    order = QgsProperty.fromExpression('-"n_samples"')
+    placing.dataDefinedProperties().setProperty(QgsDiagramLayerSettings.Property.ZIndex, order)
+    layer.setDiagramLayerSettings(placing)
+
+
+def _size_legend(largest: int) -> QgsDataDefinedSizeLegend:
+    legend = QgsDataDefinedSizeLegend()
+    legend.setTitle("Analyses")
+    legend.setSymbol(QgsMarkerSymbol.createSimple({"color": "#ffffff", "outline_color": "#222222"}))
+    counts = sorted({largest, max(largest // 4, 1)})
+    legend.setClasses([QgsDataDefinedSizeLegend.SizeClass(count, str(count)) for count in counts])
+    return legend

@@ -1,0 +1,78 @@
+"""Where the panel's results go: lasting files that are never overwritten, and layers in the project."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from pathlib import Path
+from typing import Any
+
+from qgis.core import QgsMarkerSymbol, QgsProject, QgsRasterLayer, QgsVectorLayer
+from qgis.PyQt.QtCore import QStandardPaths
+
+from ..link.watching import Failure
+from .styles import Legend, dress, legend_of
+
+ORIGIN_PROPERTY = "geoml/origin"  # the id of the result layer that this one summarises
+SERIES_PROPERTY = "geoml/series"  # shared by the runs of one analysis on one input
+MAX_NAME_LENGTH = 60
+
+
+def results_folder() -> Path:
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    return Path(QgsProject.instance().homePath() or documents) / "GeoML results"
+
+
+def unused_path(name: str, suffix: str = "") -> Path:
+    folder, stem = results_folder(), re.sub(r"[^\w\- ]+", "_", name)[-MAX_NAME_LENGTH:].strip()
+    stems = itertools.chain([stem], (f"{stem} {number}" for number in itertools.count(2)))
+    return next(path for stem in stems if not (path := folder / f"{stem}{suffix}").exists())
+
+
+def add_result(path: Path, legend: Legend, series: str, origin: Any = None, theme: str | None = None) -> Any:
+    """Add a styled layer, under its `origin` if it has one. Earlier layers of its series stay, but are hidden."""
+    if legend["subject"] == "surface":
+        layer = QgsRasterLayer(str(path), path.stem, "gdal")
+    else:
+        layer = QgsVectorLayer(f"{path}|layername={legend['layer']}", path.stem, "ogr")
+    if not layer.isValid():
+        raise Failure(f"QGIS cannot open {path}.")
+    dress(layer, legend, theme)
+    project = QgsProject.instance()
+    tree = project.layerTreeRoot()
+    for node in tree.findLayers():
+        if node.layer() is not None and node.layer().customProperty(SERIES_PROPERTY) == series:
+            for earlier in filter(None, (tree.findLayer(member) for member in family_of(node.layer()))):
+                earlier.setItemVisibilityChecked(False)
+    layer.setCustomProperty(SERIES_PROPERTY, series)
+    group, position = tree, 0
+    if origin is not None and (node := tree.findLayer(origin)):
+        layer.setCustomProperty(ORIGIN_PROPERTY, origin.id())
+        group = node.parent()
+        position = group.children().index(node) + 1
+    project.addMapLayer(layer, False)
+    group.insertLayer(position, layer)
+    return layer
+
+
+def add_example(path: Path, name: str) -> QgsVectorLayer:
+    columns = "type=csv&xField=longitude&yField=latitude&crs=EPSG:4326"
+    layer = QgsVectorLayer(f"{path.as_uri()}?{columns}", name, "delimitedtext")
+    layer.renderer().setSymbol(QgsMarkerSymbol.createSimple({"color": "#636363", "size": "0.7", "outline_style": "no"}))
+    return QgsProject.instance().addMapLayer(layer)
+
+
+def result_layers() -> list[Any]:
+    """The vector layers that GeoML made."""
+    layers = QgsProject.instance().mapLayers().values()
+    return [layer for layer in layers if isinstance(layer, QgsVectorLayer) and legend_of(layer)]
+
+
+def origin_of(layer: Any) -> Any:
+    return QgsProject.instance().mapLayer(layer.customProperty(ORIGIN_PROPERTY, ""))
+
+
+def family_of(layer: Any) -> list[Any]:
+    """A result layer and the layers that summarise it."""
+    layers = QgsProject.instance().mapLayers().values()
+    return [layer, *(other for other in layers if other.customProperty(ORIGIN_PROPERTY) == layer.id())]

@@ -1,0 +1,171 @@
+"""Result layers in the backend's colours. Only QGIS's own renderers are used, so a project opens without the plugin."""
+
+from __future__ import annotations
+
+import json
+import math
+from typing import Any
+
+from qgis.core import (
+    QgsColorRampShader,
+    QgsExpression,
+    QgsFillSymbol,
+    QgsMapLayer,
+    QgsMarkerSymbol,
+    QgsRasterLayer,
+    QgsRasterShader,
+    QgsRuleBasedRenderer,
+    QgsSingleBandPseudoColorRenderer,
+    QgsWkbTypes,
+)
+from qgis.PyQt.QtGui import QColor
+
+from .pies import show_pies
+
+LEGEND_FORMAT = 1
+LEGEND_PROPERTY, THEME_PROPERTY = "geoml/legend", "geoml/theme"
+MARKER_MM, HALO_MM = 3.2, 7.0
+REGION_OPACITY = 0.85
+SURFACE_BAND = 3
+
+Legend = dict[str, Any]
+Rule = tuple[str, str, Any]  # label, filter, symbol
+
+column, text = QgsExpression.quotedColumnRef, QgsExpression.quotedString
+
+
+def legend_of(layer: QgsMapLayer | None) -> Legend | None:
+    """What the backend said about a result layer. It is saved with the project."""
+    legend = json.loads(layer.customProperty(LEGEND_PROPERTY, "{}")) if layer is not None else {}
+    return legend if legend.get("format") == LEGEND_FORMAT else None
+
+
+def dress(layer: Any, legend: Legend, theme: str | None = None) -> None:
+    """Give a new result layer its aliases and its style."""
+    layer.setCustomProperty(LEGEND_PROPERTY, json.dumps({key: legend[key] for key in legend if key != "aliases"}))
+    if isinstance(layer, QgsRasterLayer):
+        _shade_surface(layer, legend)
+        return
+    for position, name in enumerate(layer.fields().names()):
+        if name in legend["aliases"]:
+            layer.setFieldAlias(position, legend["aliases"][name])
+    if legend["label"]:
+        layer.setDisplayExpression(column(legend["label"]))
+    if legend["themes"]:
+        show_theme(layer, theme if theme in legend["themes"] else legend["first_theme"])
+
+
+def show_theme(layer: Any, theme: str) -> None:
+    """Colour a layer by one element, or by one view of serpentine. A theme that it lacks leaves it as it is."""
+    legend = legend_of(layer)
+    if not legend or theme not in legend["themes"] or isinstance(layer, QgsRasterLayer):
+        return
+    layer.setCustomProperty(THEME_PROPERTY, theme)
+    if not layer.isSpatial():
+        return
+    view, colours = legend["themes"][theme], legend["colours"]
+    if legend["subject"] == "shares":
+        show_pies(layer, view["parts"])
+        rules = [("", "", _symbol(layer, {"shape": "circle", "size": 0.3, "fill": None, "outline": "#636363"}))]
+    else:
+        rules = _RULES[legend["subject"]](layer, view, colours)
+    layer.setRenderer(_renderer(view["title"], legend["caveats"], rules))
+    layer.triggerRepaint()
+    layer.emitStyleChanged()
+
+
+def _mobility_rules(layer: Any, view: Legend, colours: Legend) -> list[Rule]:
+    symbols, change, value = colours["symbols"], column(view["call"]), _first_of(view["values"])
+    if _is_area(layer):
+        symbols = {**symbols, "none": {**symbols["none"], "fill": colours["unchanged_area"]}}
+    rules = []
+    for step in reversed(colours["mobility"]):
+        tests = [f"{change} IN ('gain', 'loss')"]
+        tests += [f"{value} {sign} {step[end]}" for sign, end in ((">=", "lower"), ("<", "upper")) if step[end]]
+        rules.append((step["label"], " AND ".join(tests), _symbol(layer, symbols["changed"], step["colour"])))
+    for call in ("none", "assumed"):
+        rules.append((symbols[call]["label"], f"{change} = {text(call)}", _symbol(layer, symbols[call])))
+    return [*rules, (symbols["unjudged"]["label"], "ELSE", _symbol(layer, symbols["unjudged"]))]
+
+
+def _hot_spot_rules(layer: Any, view: Legend, colours: Legend) -> list[Rule]:
+    """Halos, which show from under the samples."""
+    rules = []
+    for call in ("gain", "loss"):
+        halo = QgsMarkerSymbol.createSimple({"color": colours["hot_spots"][call], "outline_style": "no"})
+        halo.setSize(HALO_MM)
+        halo.setOpacity(0.45)
+        rules.append((f"Hot spot of {call}", f"{column(view['call'])} = {text(call)}", halo))
+    return rules
+
+
+def _serpentine_rules(layer: Any, view: Legend, colours: Legend) -> list[Rule]:
+    symbols, value = colours["symbols"], _first_of(view["columns"])
+    rules = [
+        (part["label"], f"{value} = {text(part['name'])}", _symbol(layer, symbols["changed"], part["colour"]))
+        for part in view["parts"]
+    ]
+    return [*rules, (view["others"], "ELSE", _symbol(layer, symbols["unjudged"]))]
+
+
+_RULES = {"mobility": _mobility_rules, "hot_spots": _hot_spot_rules, "serpentine": _serpentine_rules}
+
+
+def _first_of(columns: list[str]) -> str:
+    return f"coalesce({', '.join(map(column, columns))})"
+
+
+def _is_area(layer: Any) -> bool:
+    return layer.geometryType() == QgsWkbTypes.GeometryType.PolygonGeometry
+
+
+def _symbol(layer: Any, style: Legend, fill: str | None = None) -> Any:
+    fill = fill or style["fill"]
+    properties = {"color": fill or "0,0,0,0", "outline_color": style["outline"], "outline_width": "0.2"}
+    if _is_area(layer):
+        symbol = QgsFillSymbol.createSimple(properties)
+        symbol.setOpacity(REGION_OPACITY)
+        return symbol
+    shape = "cross2" if style["shape"] == "cross" else style["shape"]
+    return QgsMarkerSymbol.createSimple({**properties, "name": shape, "size": str(MARKER_MM * style["size"])})
+
+
+def _renderer(title: str, caveats: list[str], rules: list[Rule]) -> QgsRuleBasedRenderer:
+    """The headings are rules without a symbol, so that they also appear in a print layout's legend."""
+    root = QgsRuleBasedRenderer.Rule(None)
+    for heading in (title, *caveats):
+        root.appendChild(QgsRuleBasedRenderer.Rule(None, 0, 0, "FALSE", heading))
+    for label, condition, symbol in rules:
+        # Coloured symbols are drawn last, so that the grey ones of the same site do not hide them.
+        symbol.symbolLayer(0).setRenderingPass(int(isinstance(symbol, QgsMarkerSymbol) and symbol.size() >= MARKER_MM))
+        root.appendChild(QgsRuleBasedRenderer.Rule(symbol, 0, 0, condition, label, "", condition == "ELSE"))
+    return QgsRuleBasedRenderer(root)
+
+
+def _shade_surface(layer: QgsRasterLayer, legend: Legend) -> None:
+    """The band holds log10 mobility where that differs from no change, and elsewhere exactly 0."""
+    colours = legend["colours"]
+    unchanged = {"colour": colours["unchanged_area"], "label": colours["symbols"]["none"]["label"]}
+    steps = [step for step in colours["mobility"] if (step["upper"] or math.inf) < 1]
+    middle, *gains = colours["mobility"][len(steps) :]
+    steps += [
+        {**middle, "upper": 1 - 1e-9, "label": f"×{middle['lower']:g} to ×1"},
+        {**unchanged, "upper": 1 + 1e-9},
+        {**middle, "label": f"×1 to ×{middle['upper']:g}"},
+        *gains,
+    ]
+    limits = [math.log10(step["upper"] or math.inf) for step in steps]
+    ramp = QgsColorRampShader(limits[0], limits[-2], None, QgsColorRampShader.Type.Discrete)
+    ramp.setColorRampItemList(
+        [
+            QgsColorRampShader.ColorRampItem(limit, QColor(step["colour"]), step["label"])
+            for limit, step in zip(limits, steps)
+        ]
+    )
+    shader = QgsRasterShader()
+    shader.setRasterShaderFunction(ramp)
+    renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), SURFACE_BAND, shader)
+    renderer.setClassificationMin(limits[0])
+    renderer.setClassificationMax(limits[-2])
+    renderer.setOpacity(REGION_OPACITY)
+    layer.setRenderer(renderer)

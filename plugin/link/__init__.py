@@ -1,0 +1,1 @@
+"""The way to the backend: its environment and its process. Nothing here needs QGIS."""

@@ -1,0 +1,176 @@
+"""The panel in real QGIS, from a table to a styled map."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.image import imread
+
+import geoml_backend as gm
+from geoml_backend.figures.colours import AREA_FILLS, MOBILITY_BREAKS, MOBILITY_COLOURS, SYMBOLS, cluster_colour
+from geoml_backend.jobs import run_job
+from tests.plugin.comparing import assert_same_results, result_columns
+
+pytestmark = [pytest.mark.xdist_group("qgis"), pytest.mark.filterwarnings("ignore::geoml_backend.errors.GeoMLWarning")]
+
+
+def expected_fills(results, element, grey=SYMBOLS["none"]["fill"]):
+    value = results[f"{element}_mobility"].fillna(results.get(f"{element}_mobility_bound", np.nan))
+    colours = np.array(MOBILITY_COLOURS)[np.digitize(value, MOBILITY_BREAKS)]
+    others = {"none": grey, "assumed": SYMBOLS["assumed"]["fill"]}
+    calls = results[f"{element}_change"]
+    return [c if call in ("gain", "loss") else others.get(call, "none") for c, call in zip(colours, calls, strict=True)]
+
+
+def colours_in(picture):
+    pixels = np.unique((imread(picture)[..., :3] * 255).round().astype(int).reshape(-1, 3), axis=0)
+    return {"#{:02x}{:02x}{:02x}".format(*pixel) for pixel in pixels}
+
+
+def test_pilbara_becomes_a_styled_regional_map(user, shared):
+    table = shared / "data" / "pilbara.csv"
+    assert user.choose(table).startswith("225 rows, 225 with a position")
+    (samples,) = user.run("protolith")["layers"]
+    (hexagons,) = user.run("hexagons", cell_km=20)["layers"]
+
+    results = gm.mass_transfer(gm.read_samples(table))
+    regions = gm.summarize_regions(results, cell_km=20)
+    assert_same_results(user.rows(samples), results)
+    assert_same_results(user.rows(hexagons), regions)
+    user.show("K2O")
+    assert user.fills(samples) == expected_fills(results, "K2O")
+    assert user.fills(hexagons) == expected_fills(regions, "K2O", AREA_FILLS[-1])
+    assert "Against young basalts" in user.layer(hexagons)["legend"]
+
+
+def test_serpentinites_become_pies(user, shared, tmp_path):
+    table, places = (shared / "data" / f"serpentinite_{name}.csv" for name in ("wholerock", "localities"))
+    user.choose(table, positions=places)
+    refusal = user.run("serpentine")
+    assert not refusal["layers"]
+    assert "'Own model'" in refusal["log"]  # not the command line's --model
+
+    model = user.process("train_serpentine", FILE=table, OUTPUT=tmp_path / "rocks.geoml")["OUTPUT"]
+    spots, pies = user.run("serpentine", locality="locality", model=model)["layers"]
+    classified = gm.classify_serpentine(gm.read_samples(table, positions=places), model=model)
+    expected = gm.cluster_serpentine(classified, locality="locality")
+    assert_same_results(user.rows(spots), expected)
+    assert_same_results(user.rows(pies), gm.summarize_regions(expected, by="locality"))
+    clusters = {name: cluster_colour(name) for name in expected["serpentine_cluster"].dropna()}
+    assert user.layer(pies)["pies"] == clusters
+    user.render(pies, tmp_path / "pies.png")
+    assert set(clusters.values()) <= colours_in(tmp_path / "pies.png")
+
+
+def test_the_example_is_mapped_in_two_clicks_and_outlasts_the_plugin(user, tmp_path):
+    user.fill("protolith")
+    user.load_example()
+    (samples,) = user.run()["layers"]
+    layer = user.layer(samples)
+    assert Path(layer["path"]).parent.name == "GeoML results"
+    assert layer["aliases"]["Rb_protolith"] == "Rb in protolith (ppm)"
+    assert any("synthetic" in line.lower() for line in layer["legend"])
+    results = gm.read_samples(layer["path"])
+    assert user.fills(samples) == expected_fills(results, "Rb")
+
+    (spots,) = user.run("hot_spots")["layers"]
+    (surface,) = user.run("surface", element="Rb")["layers"]
+    assert MOBILITY_COLOURS[-1] in user.fills(spots)
+    assert {colour for _, colour in user.layer(surface)["legend"]} == set(AREA_FILLS)
+    user.show("Sr")
+    user.save("map", tmp_path / "my map.html")
+    assert "synthetic-001" in (tmp_path / "my map.html").read_text(encoding="utf-8")
+    user.choose("Synthetic serpentine")
+    _, pies = user.run("serpentine")["layers"]
+    user.show("Classes")
+    assert set(user.layer(pies)["pies"].values()) == {cluster_colour("L_Srp"), cluster_colour("H_Srp")}
+
+    before = {name: user.layer(name) for name in (samples, spots, surface, pies)}
+    user.save_project(tmp_path / "project.qgz")
+    assert user.state()["workers"]
+    user.unload()
+    state = user.state()
+    try:
+        assert (state["workers"], state["panels"], state["algorithms"]) == ([], 0, {})
+        user.open_project(tmp_path / "project.qgz")
+        assert {name: user.layer(name) for name in before} == before
+        assert user.fills(samples) == expected_fills(results, "Sr")
+    finally:
+        user.load()
+    user.work_on(samples)
+    user.show("Ba")
+    assert user.fills(samples) == expected_fills(results, "Ba")
+    assert user.run("hexagons")["layers"]
+
+
+def test_options_reach_the_backend_and_a_rerun_keeps_the_first_result(user, examples):
+    user.add_layer("survey", examples["survey"])
+    user.choose("survey")
+    usual_error = user.fill("protolith")
+    (first,) = user.run()["layers"]
+    kept = Path(user.layer(first)["path"]).read_bytes()
+
+    samples = gm.read_samples(examples["survey"])
+    fresh = samples["sample"].isin(samples["sample"][::50])
+    user.select("survey", list(samples["sample"][fresh]))
+    options = {"immobile": ["Nb", "Zr"], "setting": "MORB"}
+    error = user.fill("protolith", **options, fresh={"selected_in": "survey"})
+    assert f"{run_job('input_sets', {'immobile': ['Nb', 'Zr']}).details['expected_error']:.3f}" in error != usual_error
+    (second,) = user.run()["layers"]
+    expected = gm.mass_transfer(samples, **options, fresh=fresh)
+    assert_same_results(user.rows(second), expected, result_columns(expected))
+    assert "Against fresh samples" in user.layer(second)["legend"]
+    user.show("Rock mass")
+    assert Path(user.layer(first)["path"]).read_bytes() == kept
+    assert (user.layers()[first], user.layers()[second]) == (False, True)
+
+    # A filtered result is summarised as it is shown, and still knows what made it.
+    user.filter(second, "depth_m < 100")
+    (cells,) = user.run("hexagons", cell_km=10)["layers"]
+    assert_same_results(user.rows(cells), gm.summarize_regions(expected[expected["depth_m"] < 100], cell_km=10))
+    assert "Against fresh samples" in user.layer(cells)["legend"]
+
+
+def test_columns_are_shown_and_can_be_corrected(user, examples, tmp_path):
+    survey = pd.read_csv(examples["survey"]).head(30)
+    survey.rename(columns={"Nb": "niob (lab 2)"}).assign(Rb=survey["Rb"] * 1000).to_csv(tmp_path / "t.csv", index=False)
+    user.choose(tmp_path / "t.csv")
+    shown = user.correct_columns({"niob (lab 2)": ["Nb", "ppm"], "Rb": ["Rb", "ppb"], "Ba": ["not used"]})
+    assert (shown["TiO2"], shown["depth_m"][0], shown["latitude"][0]) == (["TiO2", "wt%"], "not used", "latitude")
+    (layer,) = user.run("protolith")["layers"]
+    expected = gm.mass_transfer(survey.drop(columns="Ba"))
+    assert_same_results(user.rows(layer), expected, ["Rb_mobility", "Ba_mobility", "immobile_used"])
+
+
+def test_selected_samples_are_drawn_as_the_backend_draws_them(user, examples, tmp_path):
+    run_job("protolith", {"table": examples["survey"], "output": str(tmp_path / "made elsewhere.gpkg")})
+    (layer,) = user.open_results(tmp_path / "made elsewhere.gpkg")["layers"]
+    assert user.diagram("Spider", tmp_path / "none.png").startswith("Select samples")
+    user.select(layer, ["synthetic-007"])
+    assert user.diagram("Spider", tmp_path / "spider.png") == ""
+    assert user.diagram("Mobility", tmp_path / "mobility.png") == ""
+    assert not np.array_equal(imread(tmp_path / "spider.png"), imread(tmp_path / "mobility.png"))
+
+    user.edit(layer, delete=["synthetic-002"], save=True)  # feature ids no longer count the rows
+    user.select(layer, ["synthetic-009"])
+    user.save("figure", tmp_path / "saved.svg")
+    options = {"results": user.layer(layer)["path"], "output": str(tmp_path / "api.svg"), "samples": ["synthetic-009"]}
+    run_job("plot_mobility", options)
+    saved, direct = ((tmp_path / name).read_text().partition("</metadata>")[2] for name in ("saved.svg", "api.svg"))
+    assert "synthetic-009" in saved
+    assert saved == direct
+
+
+def test_what_is_missing_is_named(user, examples):
+    assert user.run("protolith")["log"].startswith("Choose a layer or a file")
+    assert user.run("hexagons")["log"].startswith("Run Protolith or Serpentine first")
+    user.add_layer("survey", examples["survey"])
+    user.choose("survey", selected_only=True)
+    assert user.run("protolith")["log"].startswith("No features are selected in 'survey'")
+
+
+def test_nothing_is_imported_into_qgis_and_nothing_calls_home(user):
+    state = user.state()
+    assert not {"geoml_backend", "pandas", "geopandas", "sklearn", "lightgbm"} & set(state["modules"])
+    assert state["urls"] == []

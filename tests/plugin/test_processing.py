@@ -1,0 +1,70 @@
+"""The Processing algorithms, in the desktop and from qgis_process."""
+
+from pathlib import Path
+
+import pytest
+
+import geoml_backend as gm
+from plugin.analyses import ANALYSES
+from tests.plugin.comparing import assert_same_results, result_columns
+
+pytestmark = [pytest.mark.xdist_group("qgis"), pytest.mark.filterwarnings("ignore::geoml_backend.errors.GeoMLWarning")]
+
+
+def test_every_analysis_is_an_algorithm_whose_help_covers_its_options(user):
+    helps = user.state()["algorithms"]
+    assert set(helps) == {"set_up", *ANALYSES}
+    for name, analysis in ANALYSES.items():
+        assert all(option.label in helps[name] for option in analysis.options)
+
+
+def test_outputs_equal_the_api_and_arrive_styled(user, examples, tmp_path):
+    samples = gm.read_samples(examples["survey"])
+    user.add_layer("survey", examples["survey"])
+    user.select("survey", list(samples["sample"][:120]))
+    options = {"IMMOBILE": "Th, Nb, Ti", "SETTING": "MORB", "MASS_CHANGE": 1, "COLUMNS": "Ba=ignore; Pb=ignore"}
+    run = user.process("protolith", selected="INPUT", INPUT="survey", OUTPUT="TEMPORARY_OUTPUT", **options)
+    chosen = samples[:120].drop(columns=["Ba", "Pb"])
+    expected = gm.mass_transfer(chosen, immobile=["Th", "Nb", "Ti"], setting="MORB", mass_change=True)
+    (layer,) = run["layers"]
+    assert_same_results(user.rows(layer), expected, result_columns(expected))
+    assert "Rb: now ÷ protolith" in user.layer(layer)["legend"]
+
+    surface = user.process("surface", INPUT=layer, ELEMENT="Rb", OUTPUT=tmp_path / "rb.tif")
+    assert len(user.layer(surface["layers"][0])["legend"]) > 9
+    for name, suffix, more in (
+        ("spider", "svg", {}),
+        ("mobility", "svg", {}),
+        ("isocon", "svg", {}),
+        ("trend", "svg", {"AGAINST": "depth_m", "ELEMENTS": "Rb"}),
+        ("static_map", "svg", {"ELEMENTS": "Rb", "SURFACE": surface["OUTPUT"]}),
+        ("web_map", "html", {}),
+    ):
+        output = user.process(name, INPUT=layer, OUTPUT=tmp_path / f"{name}.{suffix}", **more)["OUTPUT"]
+        assert "Rb" in Path(output).read_text(encoding="utf-8")
+
+
+def test_algorithms_chain_in_a_model_run_in_the_background(user, examples, tmp_path):
+    output = tmp_path / "groups.gpkg"
+    steps = [["serpentine", {"K": 2}], ["groups", {"BY": "locality"}]]
+    user.run_model(examples["probe"], steps, output)
+    spots = gm.cluster_serpentine(gm.classify_serpentine(gm.read_samples(examples["probe"])), k=2)
+    assert_same_results(gm.read_samples(output).to_dict("records"), gm.summarize_regions(spots, by="locality"))
+
+
+def test_an_input_is_never_the_output(user, examples, tmp_path):
+    path = tmp_path / "rocks.gpkg"
+    gm.read_samples(examples["survey"]).to_file(path)
+    user.add_layer("rocks", path)
+    user.select("rocks", ["synthetic-001"])
+    with pytest.raises(AssertionError, match="is an input of this run"):
+        user.process("protolith", selected="INPUT", INPUT="rocks", OUTPUT=path)
+
+
+def test_qgis_process(session, profile, examples, tmp_path):
+    session.sync_settings()
+    output = tmp_path / "résultats finaux.csv"
+    done = profile.qgis_process("run", "geoml:protolith", INPUT=examples["survey"], OUTPUT=output)
+    assert done.returncode == 0, done.stdout + done.stderr
+    expected = gm.mass_transfer(gm.read_samples(examples["survey"]))
+    assert_same_results(gm.read_samples(output).to_dict("records"), expected, result_columns(expected))
