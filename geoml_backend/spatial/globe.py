@@ -7,6 +7,7 @@ import geopandas as gpd
 import numpy as np
 import pyproj
 import shapely
+from pyproj.crs.coordinate_operation import LambertAzimuthalEqualAreaConversion
 
 from geoml_backend.errors import GeoMLError
 
@@ -81,7 +82,10 @@ def regional_crs(positions: np.ndarray) -> pyproj.CRS | None:
     if (dot(positions, middle) <= np.cos(REGIONAL_KM / RADIUS_KM) * RADIUS_KM * np.linalg.norm(middle)).any():
         return None
     longitude, latitude = to_degrees(middle)
-    return pyproj.CRS(f"+proj=laea +lat_0={latitude:.5f} +lon_0={longitude:.5f} +datum=WGS84 +units=m")
+    projection = LambertAzimuthalEqualAreaConversion(round(float(latitude), 5), round(float(longitude), 5))
+    return pyproj.crs.ProjectedCRS(
+        projection, "WGS 84 / Equal area, centred on the survey", geodetic_crs=pyproj.CRS(4326)
+    )
 
 
 def cut_at_antimeridian(shape: shapely.Geometry) -> shapely.Geometry:

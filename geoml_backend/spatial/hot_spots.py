@@ -95,6 +95,9 @@ class _Network:
         from esda.getisord import G_Local
 
         value = site_values(self._places, evidence).value
+        # A few wild values would widen the survey's spread until no real spot stood out.
+        wild = min(len(value) // 10, max(3, len(value) // 100))
+        value = np.clip(value, *np.sort(value)[[wild, -1 - wild]])
         score = np.zeros(len(value))
         if np.ptp(value) > 1e-6:
             # Gi* wants positive values; its z-score does not depend on where they start.

@@ -12,13 +12,16 @@ from geoml_backend.results import ASSUMED, CHANGES, GAIN, LOSS, UNCHANGED, Z_90,
 from geoml_backend.tables.columns import find_column
 
 # The parts of a sample's error variance that it shares with its suite, shares with its site besides, and has alone.
-SHARED_VARIANCE, SITE_VARIANCE, OWN_VARIANCE = 0.6, 0.15, 0.25
+# Set on cross-validated errors of the training publications, so that one fresh region in ten is called.
+SHARED_VARIANCE, SITE_VARIANCE, OWN_VARIANCE = 0.5, 0.1, 0.4
 # A value is pulled in to this many standard deviations from its group, so that one slip cannot move a region.
 _CLIP = 2.0
 _MAX_ROUNDS, _SETTLED = 40, 2e-4
 
 # What a sample can tell. A group listens only to its best kind of sample.
 NOTHING, INPUT, UNCALLED, JUDGED = range(4)
+# Below a limit that is not stated: counts beside judged samples, but is too vague to stand alone.
+UNSTATED_LIMIT = -1
 
 
 @dataclass(frozen=True)
@@ -33,15 +36,29 @@ class Evidence:
 
 
 def evidence_of(results: pd.DataFrame, element: str) -> Evidence:
+    def numbers(name: str) -> np.ndarray:
+        return results[name].to_numpy(float, na_value=np.nan) if name in results else np.full(len(results), np.nan)
+
     logs = log_mobility(results, element)
-    kind = np.where(np.isfinite(logs.sigma), JUDGED, UNCALLED)
+    value, sigma, is_bound = logs.value, logs.sigma, logs.is_bound
+    lean = (np.log10(numbers(f"{element}_mobility_hi")) - value) / Z_90 - sigma
+    kind = np.where(np.isfinite(sigma), JUDGED, UNCALLED)
     if f"{element}_change" in results:
-        change = results[f"{element}_change"]
-        kind[~change.isin(CHANGES).to_numpy() & ~logs.is_bound] = UNCALLED
-        kind[change.isin([ASSUMED]).to_numpy()] = INPUT
-    kind[~np.isfinite(logs.value)] = NOTHING
-    high = results.get(f"{element}_mobility_hi", pd.Series([np.nan])).to_numpy(float, na_value=np.nan)
-    return Evidence(logs.value, logs.sigma, (np.log10(high) - logs.value) / Z_90 - logs.sigma, logs.is_bound, kind)
+        call, names = pd.factorize(results[f"{element}_change"])
+        # A bound often has no call and still counts, unless calls are withheld on this element altogether.
+        withheld = (call < 0) & np.isfinite(value) & ~is_bound
+        kind[call < 0 if withheld.any() and not len(names) else withheld] = UNCALLED
+        kind[np.append(names == ASSUMED, False)[call]] = INPUT
+    kind[~np.isfinite(value)] = NOTHING
+
+    if f"{element}_detection_limit" in results and (measured := numbers(element) > 0).any():
+        # A limit that is not stated is no higher than the lowest value that the table reports.
+        protolith = numbers(f"{element}_protolith")
+        rows = (numbers(f"{element}_detection_limit") == 0) & (kind == NOTHING) & (protolith > 0)
+        bound = numbers(element)[measured].min() * np.nan_to_num(numbers("mass_ratio")[rows], nan=1) / protolith[rows]
+        value[rows], lean[rows], is_bound[rows], kind[rows] = np.log10(bound), 0, True, UNSTATED_LIMIT
+        sigma[rows] = np.log10(protolith[rows] / numbers(f"{element}_protolith_lo")[rows]) / Z_90
+    return Evidence(value, sigma, lean, is_bound, kind)
 
 
 def chosen_elements(results: pd.DataFrame, names: list[str] | str | None) -> list[str]:
@@ -113,7 +130,9 @@ class Groups:
         kinds = evidence.kind[self.rows]
         kind = np.zeros(self.count, kinds.dtype)
         np.maximum.at(kind, self.group, kinds)
-        used = np.flatnonzero((kinds == kind[self.group]) & (kinds != NOTHING))
+        used = np.flatnonzero(
+            (np.where(kinds == UNSTATED_LIMIT, JUDGED, kinds) == kind[self.group]) & (kinds != NOTHING)
+        )
         rows, group, site = self.rows[used], self.group[used], self._site[used]
         value, is_bound = evidence.value[rows], evidence.is_bound[rows]
         sigma, lean = evidence.sigma[rows], evidence.lean[rows]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pyproj
 from rasterio.transform import Affine
+from scipy.ndimage import gaussian_filter
 
 from geoml_backend import __version__
 from geoml_backend.errors import GeoMLError, warn
@@ -58,7 +59,11 @@ def interpolate_surface(results: pd.DataFrame, element: str, *, reach_km: float 
     kriging = Kriging(mean_positions(sites, place, count), values.value, values.own_variance, reach_km).fit()
     log_mobility, sigma = np.full((2, *shape), np.nan, np.float32)
     log_mobility[filled], variance = kriging.predict(pixels[filled], np.arange(count))
-    sigma[filled] = np.sqrt(variance + values.shared_variance[place[nearest[filled]]])
+    # The shared error is that of the samples round about, blurred so that it has no steps.
+    shared = np.zeros(shape)
+    shared[filled] = values.shared_variance[place[nearest[filled]]]
+    blurred, weight = (gaussian_filter(grid, min(reach_km / pixel_km / 2, 30)) for grid in (shared, filled * 1.0))
+    sigma[filled] = np.sqrt(variance + blurred[filled] / weight[filled])
     score = kriging.cross_validate()
     if score and score.r2 < 0.05:
         warn(f"Away from the samples, the {element} surface predicts hardly better than one average for the whole map.")

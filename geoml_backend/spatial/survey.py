@@ -62,7 +62,8 @@ class Survey:
         _, sites = self.site_positions(located)
         rank = int(np.clip(len(sites) // 4, 1, 6))
         distances, _ = search_tree(sites).query(sites[:: len(sites) // 5000 + 1], k=[rank + 1])
-        spacing = 1.5 * np.median(distances) if len(sites) > 1 else 0
+        # The sparser part of a survey decides, or clusters of outcrops would give specks on an empty map.
+        spacing = 1.3 * np.quantile(distances, 0.75, method="lower") if len(sites) > 1 else 0
         known_to = np.quantile(self.uncertainty_km[self.located], 0.75, method="higher")
         wanted = max(min(spacing, _ROUND_KM[-1]), known_to)
         return float(min(_ROUND_KM[wanted <= _ROUND_KM], default=min(np.ceil(wanted), MAX_KM)))

@@ -38,6 +38,11 @@ def test_a_loss_below_detection_is_found(planted, below_detection):
     assert (spots["Rb_hot_spot"][spots["km"] < 6] == "loss").all()
 
 
+def test_wild_values_do_not_hide_a_spot(planted, made_up):
+    spots = hot_spots(pd.concat([planted(inside=0.35), made_up([118.85, 119.15, 119], [-21, -21, -21.15], 4)]))
+    assert (spots["Rb_hot_spot"][spots["km"] < 5] == "gain").all()
+
+
 def test_one_altered_drill_hole_is_no_hot_spot(planted, made_up):
     results = pd.concat([planted(inside=0), made_up(119, -21, np.full(64, 1.0))])
     assert set(hot_spots(results)["Rb_hot_spot"]) == {"none"}
