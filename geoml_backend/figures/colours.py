@@ -56,7 +56,7 @@ def map_symbols() -> list[dict[str, Any]]:
 
 
 def pie_growth(samples: int) -> tuple[float, float]:
-    """How much a symbol grows each time that its count of samples doubles, and the most that it may grow to."""
+    """How much a symbol grows each time that its count of judged samples doubles, and the most that it may grow to."""
     return 0.17, 2.0 if samples <= 1000 else 1.1
 
 

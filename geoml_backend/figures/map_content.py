@@ -14,6 +14,7 @@ import shapely
 from geoml_backend.chemistry.elements import analyte_named
 from geoml_backend.errors import GeoMLError, name_some, warn
 from geoml_backend.figures.colours import CLASS_LABELS, MOBILITY_BREAKS, NO_CHANGE, NOT_JUDGED, TAKEN_AS_IMMOBILE
+from geoml_backend.figures.map_geography import shapes_near, surface_outline
 from geoml_backend.figures.selection import Selection, as_names, sample_names
 from geoml_backend.results import ASSUMED, GAIN, LOSS, UNCHANGED, mobility_elements, provenance
 from geoml_backend.serpentine.shares import class_used, cluster_order
@@ -46,9 +47,9 @@ class Layer:
         frame = as_points(results)
         shapes = None
         if _is_regions(frame) and frame.crs is not None and (shapely.get_dimensions(frame.geometry.array) == 2).any():
-            shapes = frame.geometry.to_crs(4326).to_numpy()
+            shapes = shapes_near(frame.geometry.to_crs(4326).to_numpy(), 0)
             # The centroid of a polygon cut at the antimeridian would lie on the far side of the world.
-            frame = frame.set_geometry(frame.geometry.representative_point())
+            frame = frame.set_geometry(gpd.array.from_shapely(shapely.point_on_surface(shapes), crs=4326), crs=4326)
         longitude, latitude = to_degrees(positions_of(frame))
         rows = np.flatnonzero(~np.isnan(longitude))
         if not len(rows):
@@ -128,6 +129,14 @@ class MapContent:
     def elements(self) -> list[str]:
         layers = [layer for layer in (self.samples, self.regions) if layer]
         return list(dict.fromkeys([name for layer in layers for name in layer.elements] + list(self.surfaces)))
+
+    def outline(self) -> tuple[np.ndarray, np.ndarray]:
+        """Longitudes and latitudes of all that the map must take in."""
+        points = [np.column_stack([layer.longitude, layer.latitude]) for layer in self.layers]
+        corners = [shapely.get_coordinates(layer.shapes) for layer in self.layers if layer.shapes is not None]
+        pixels = [np.column_stack(surface_outline(surface)) for surface in self.surfaces.values()]
+        longitude, latitude = np.concatenate(points + corners + pixels).T
+        return longitude, latitude
 
     @cached_property
     def shares(self) -> dict[str, Shares]:

@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyogrio
+import pyproj
 import shapely
 
 from geoml_backend.figures.colours import MOBILITY_BREAKS, NO_CHANGE, NOT_JUDGED
-from geoml_backend.figures.map_content import MapContent
-from geoml_backend.results import Z_90
-from geoml_backend.spatial.globe import transformer
+from geoml_backend.spatial.globe import polygons_from_rings, transformer
 
 if TYPE_CHECKING:
     from geoml_backend.spatial.raster import Surface
@@ -30,15 +29,6 @@ def land() -> np.ndarray:
     return shapely.get_parts(shapely.clip_by_rect(grown.simplify(0.05), -180, -90, 180, 90))
 
 
-def outline_of(content: MapContent) -> tuple[np.ndarray, np.ndarray]:
-    """Longitudes and latitudes of all that a map must take in."""
-    points = [np.column_stack([layer.longitude, layer.latitude]) for layer in content.layers]
-    corners = [shapely.get_coordinates(layer.shapes) for layer in content.layers if layer.shapes is not None]
-    pixels = [np.column_stack(surface_outline(surface)) for surface in content.surfaces.values()]
-    longitude, latitude = np.concatenate(points + corners + pixels).T
-    return longitude, latitude
-
-
 def middle_longitude(longitude: np.ndarray) -> float:
     """The middle of the shortest arc that holds them all, or 0 if they go round most of the world."""
     ordered = np.sort(longitude % 360)
@@ -53,26 +43,34 @@ def near(longitude: np.ndarray, middle: float | np.ndarray) -> np.ndarray:
 
 
 def shapes_near(shapes: np.ndarray, middle: float) -> np.ndarray:
-    """Polygons with their longitudes near the middle, and none torn across the world."""
-    parts, shape = shapely.get_parts(shapes, return_index=True)
-    is_polygon = (shapely.get_type_id(parts) == shapely.GeometryType.POLYGON) & ~shapely.is_empty(parts)
-    parts, shape = shapely.force_2d(parts[is_polygon]), shape[is_polygon]
+    """Multipolygons with their longitudes near the middle, and none torn across the world."""
+    parts, shape = _polygons(shapes)
     xy, part = shapely.get_coordinates(parts, return_index=True)
-    west, _, east, _ = shapely.bounds(parts).T
     # A long step that does not end on the antimeridian itself has jumped over it.
     jumps = (np.abs(np.diff(xy[:, 0])) > 180) & (np.diff(part) == 0) & (np.abs(xy[1:, 0]) < 180)
-    torn = np.bincount(part[1:][jumps], minlength=len(parts)) > 0
-    xy[:, 0] = np.where(torn[part], near(xy[:, 0], 180), xy[:, 0])
-    centre = np.where(torn, 180, (west + east) / 2)
+    for torn in np.unique(part[1:][jumps]):
+        rings = (shapely.get_coordinates(ring)[:-1].T[:, None] for ring in shapely.get_rings(parts[torn]))
+        outer, *holes = (polygons_from_rings(east, north, pyproj.CRS(4326))[0] for east, north in rings)
+        parts[torn] = outer.difference(shapely.union_all(holes))
+    parts, whole = _polygons(parts)
+    xy, part = shapely.get_coordinates(parts, return_index=True)
+    centre = shapely.bounds(parts)[:, [0, 2]].mean(axis=1)
     xy[:, 0] += (near(centre, middle) - centre)[part]
     moved = np.full(len(shapes), shapely.MultiPolygon())
-    return shapely.multipolygons(shapely.set_coordinates(parts, xy), indices=shape, out=moved)
+    return shapely.multipolygons(shapely.set_coordinates(parts, xy), indices=shape[whole], out=moved)
+
+
+def _polygons(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Single polygons, and the shape that each is part of."""
+    parts, shape = shapely.get_parts(shapes, return_index=True)
+    kept = (shapely.get_type_id(parts) == shapely.GeometryType.POLYGON) & ~shapely.is_empty(parts)
+    return shapely.force_2d(parts[kept]), shape[kept]
 
 
 def surface_styles(surface: "Surface", x: np.ndarray, y: np.ndarray, crs: object) -> np.ndarray:
     """The style of the surface's pixel at each point: a class of mobility only where it differs from no change."""
     value = surface.log_mobility
-    styles = np.where(np.abs(value) > Z_90 * surface.sigma, np.digitize(10**value, MOBILITY_BREAKS), NO_CHANGE)
+    styles = np.where(surface.significant != 0, np.digitize(10**value, MOBILITY_BREAKS), NO_CHANGE)
     framed = np.pad(np.where(np.isnan(value), NOT_JUDGED, styles), 1, constant_values=NOT_JUDGED)
     east, north = transformer(crs, surface.crs).transform(x, y)
     place = surface.transform

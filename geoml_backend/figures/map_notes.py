@@ -23,8 +23,12 @@ def method_notes(content: MapContent, elements: list[str]) -> str:
         sentences.append(layer.table.footnote().rpartition("\n")[2])
         if "fresh samples." not in sentences[0]:
             sentences.append("In old rocks, a different mantle source can look like gain or loss")
-        if setting := made.get("protolith", {}).get("setting"):
-            sentences.append(f"Setting: {setting}")
+        settings = made.get("protolith", {})
+        if settings and not content.samples:
+            mass = "mass change estimated" if settings["mass_change"] else "constant mass assumed"
+            sentences.append(f"Inputs: {', '.join(map(element_label, settings['immobile']))}; {mass}")
+        if settings.get("setting"):
+            sentences.append(f"Setting: {settings['setting']}")
         sentences.append("Gain and loss are called beyond the 90% interval")
     if "regions" in made:
         sentences.append(_regions(made["regions"]))

@@ -1,7 +1,6 @@
 """Maps for papers, with one panel for each element or serpentine class."""
 
 from collections.abc import Iterable
-from math import ceil
 from string import ascii_lowercase
 from typing import TYPE_CHECKING
 
@@ -16,17 +15,17 @@ from geoml_backend.errors import GeoMLError
 from geoml_backend.figures import colours
 from geoml_backend.figures import static_map_symbols as symbols
 from geoml_backend.figures.map_content import MapContent, Shares, gather_content
-from geoml_backend.figures.map_geography import outline_of
 from geoml_backend.figures.map_notes import caption, method_notes, view_label
 from geoml_backend.figures.sheet import Legend, Sheet, Size
 from geoml_backend.figures.static_map_frame import MapFrame, draw_locator
-from geoml_backend.figures.style import INK, LABEL_SIZE, MUTED, NOTE_SIZE, PAGE_WIDTH, TICK_SIZE
+from geoml_backend.figures.style import INK, LABEL_SIZE, MUTED, NOTE_SIZE, TICK_SIZE
 from geoml_backend.figures.symbols import GREY, MOBILITY_LABEL, key, marks
 
 if TYPE_CHECKING:
     from geoml_backend.spatial.raster import Surface
 
 MAX_PANELS = 24
+_TALLEST_PANEL = 6.5  # inches
 # In points: over a panel, between panels, and under the last for its labels and for a key.
 _HEADING, _GAP, _TICKS, _KEY = 12, 8, 14, 34
 
@@ -47,20 +46,22 @@ def plot_map(
     `surface` are drawn under the samples. `note` leads the footnote. `size` is the width and height in inches.
     """
     content = gather_content(results, regions, surface)
-    frame = MapFrame(*outline_of(content))
+    frame = MapFrame(*content.outline())
     shown = content.choose(elements, 2 if frame.is_world else 4)
     if len(shown) > MAX_PANELS:
         raise GeoMLError(f"A map has at most {MAX_PANELS} panels; choose fewer elements.")
     mobile = [name for name in shown if name not in content.shares]
     columns = _column_count(len(shown), frame)
-    width = (PAGE_WIDTH * 72 - 54 - _GAP * (columns - 1)) / columns
-    height = ceil(len(shown) / columns) * (width * frame.aspect + _HEADING + _GAP) + _TICKS + _KEY + 65
-    sheet = Sheet(len(shown), columns, height=height / 72, size=size)
+    if size:
+        columns = max(min(columns, int(size[0] / 2)), 1)
+    sheet = Sheet(len(shown), columns, height=0.1, size=size)
     largest_pie = float(np.clip(120 / np.sqrt(len(content.places.names)), 4, 15)) if content.places else 0
     footnote = f"{caption(content, note)}\n{method_notes(content, mobile)} {_projection_note(frame)}"
-    below = _TICKS + _KEY * bool(mobile) + _KEY * (len(mobile) < len(shown))
+    below = (4 if frame.is_world else _TICKS) + _KEY * bool(mobile) + _KEY * (len(mobile) < len(shown))
     legend = _legend(content, mobile, [content.shares[name] for name in shown if name not in mobile])
     figure = sheet.finish(title or "", legend, footnote, below=below, above=_HEADING, beside=_GAP, between=_GAP - 4)
+    if size is None:
+        _stretch(sheet, frame.aspect)
 
     panel_size = sheet.panels[0].bbox.size / figure.dpi * 72
     frame.fit(panel_size, 14 + largest_pie)
@@ -93,6 +94,19 @@ def plot_map(
     return figure
 
 
+def _stretch(sheet: Sheet, aspect: float) -> None:
+    """Make the figure as tall as panels of this shape need, keeping the margins."""
+    figure, margins = sheet.figure, sheet.figure.subplotpars
+    (width, height), before = sheet.panels[0].bbox.size / figure.dpi, figure.get_figheight()
+    wanted = min(width * aspect, _TALLEST_PANEL)
+    figure.set_figheight(after := before + sheet.rows * (wanted - height))
+    figure.subplots_adjust(
+        bottom=margins.bottom * before / after,
+        top=1 - (1 - margins.top) * before / after,
+        hspace=margins.hspace * height / wanted,
+    )
+
+
 def _column_count(panels: int, frame: MapFrame) -> int:
     if frame.aspect < 0.55:
         return 1 if panels <= 3 else 2
@@ -106,12 +120,12 @@ def _draw_mobility(
         symbols.draw_surface(ax, frame, surface)
     if regions := content.regions:
         if regions.shapes is None:
-            symbols.draw_samples(ax, frame, regions, element, 5.5, 3)
+            symbols.draw_samples(ax, frame, regions, element, 5.5, 3, named=True)
         else:
             symbols.draw_areas(ax, areas[id(regions)], None if surface else regions.styles(element))
     if samples := content.samples:
         radius = np.clip(0.25 * np.sqrt(panel_size.prod() / len(samples.table)), 2.2, 3.2)
-        symbols.draw_samples(ax, frame, samples, element, radius * (0.65 if regions or surface else 1), 5)
+        symbols.draw_samples(ax, frame, samples, element, radius * (0.75 if regions or surface else 1), 5)
 
 
 def _projection_note(frame: MapFrame) -> str:
@@ -132,7 +146,7 @@ def _legend(content: MapContent, elements: list[str], shares: list[Shares]) -> L
             look = marks(style["marker"], symbol["outline"], size=6.4 * symbol["size"])
             legend[symbol["label"]] = key(**look | {"markerfacecolor": style["facecolor"], "markeredgewidth": 0.45})
         mixed = marks("o", INK, size=7) | {"fillstyle": "right", "markeredgewidth": 0.4}
-        legend["Several here, a sector each"] = key(
+        legend["Several samples, a sector each"] = key(
             **mixed | {"markerfacecolor": colours.MOBILITY_COLOURS[-2], "markerfacecoloralt": GREY}
         )
         for kind, (call, colour) in enumerate(zip(("gain", "loss"), symbols.HOT_SPOT_COLOURS, strict=True), 1):
@@ -161,9 +175,10 @@ def _draw_colour_bar(ax: Axes) -> None:
     (_, width), (_, height) = ax.get_xlim(), ax.get_ylim()
     edges = np.linspace(0, width, len(colours.MOBILITY_COLOURS) + 1)
     ax.bar(edges[:-1], height, edges[1], align="edge", color=colours.MOBILITY_COLOURS, linewidth=0)
-    ax.set_xticks(edges[1:-1], [f"×{value:g}" for value in colours.MOBILITY_BREAKS])
+    times = "×" if width > 220 else ""
+    ax.set_xticks(edges[1:-1], [f"{times}{value:g}" for value in colours.MOBILITY_BREAKS])
     ax.tick_params(labelsize=NOTE_SIZE, length=2, width=0.5, pad=1.5, color=INK, labelcolor=INK)
-    for text, side in (("Loss", "left"), (MOBILITY_LABEL, "center"), ("Gain", "right")):
+    for text, side in (("Loss", "left"), (MOBILITY_LABEL if width > 180 else "Mobility", "center"), ("Gain", "right")):
         ax.set_title(text, loc=side, size=TICK_SIZE, color=INK, pad=3, y=1)  # type: ignore[arg-type]
 
 
@@ -173,6 +188,6 @@ def _draw_pie_sizes(ax: Axes, most: int, largest: float) -> None:
     ax.text(0, middle, "Analyses", size=TICK_SIZE, color=INK, va="center")
     counts = colours.pie_key(most)
     for count, radius in zip(counts, symbols.pie_radii(counts, most, largest), strict=True):
-        ax.scatter(x + radius, middle, (2 * radius) ** 2, "white", edgecolors=INK, linewidths=0.4)
+        ax.scatter(x + radius, middle, (2 * radius) ** 2, "white", edgecolors=INK, linewidths=0.4, clip_on=False)
         ax.text(x + 2 * radius + 3, middle, f"{count:,}", size=TICK_SIZE, color=INK, va="center")
         x += 2 * radius + 14 + 5 * len(f"{count:,}")

@@ -16,7 +16,7 @@ from geoml_backend.spatial.globe import regional_crs, to_space, transformer
 _LAND, _COAST, _GRID = "#efede7", "#b4b8bb", "#d5d8dc"
 # On a narrower map, the coarse coastline would put coastal samples in the sea.
 _NARROWEST_WITH_LAND = 1500e3
-_SMALLEST_EXTENT = 200.0
+_SMALLEST_EXTENT, _EXTENT_OF_ONE_SITE = 200.0, 20e3
 _DEGREE_STEPS = np.array([*(step * 10.0**power for power in range(-4, 1) for step in (1, 2, 5)), 10, 15, 30, 60])
 
 
@@ -31,21 +31,23 @@ class MapFrame:
         self.project = transformer(4326, self.crs).transform
         if self.is_world:
             self.middle = round(self.middle)
+            longitude, latitude = self.middle + np.array([-179.999, 179.999, 0, 0]), np.array([0, 0, -90, 90])
         else:
             self.middle = transformer(self.crs, 4326).transform(0, 0)[0]
         corners = np.column_stack(self.project(longitude, latitude))
         self.centre = (corners.min(axis=0) + corners.max(axis=0)) / 2
-        self.extent = np.maximum(np.ptp(corners, axis=0), _SMALLEST_EXTENT)
+        spread = np.ptp(corners, axis=0)
+        self.extent = np.maximum(spread, _SMALLEST_EXTENT if spread.any() else _EXTENT_OF_ONE_SITE)
         self.point = 1.0  # metres to a typographic point, once the panel's size is known
 
     @property
     def aspect(self) -> float:
         """The height of a panel over its width."""
-        return float(np.clip(self.extent[1] / self.extent[0], 0.4, 1.3))
+        return float(np.clip(self.extent[1] / self.extent[0], 0 if self.is_world else 0.6, 1.3))
 
     def fit(self, size: np.ndarray, margin: float) -> None:
         """Fill panels of this width and height, less a margin for the symbols; both in points."""
-        self.point = (self.extent / np.maximum(size - 2 * margin, size / 2)).max()
+        self.point = (self.extent / np.maximum(size - (6 if self.is_world else 2 * margin), size / 2)).max()
         self.low, self.high = self.centre - size * self.point / 2, self.centre + size * self.point / 2
         self._lay_graticule(size)
 
@@ -77,7 +79,12 @@ class MapFrame:
         ax.add_collection(PathCollection(self._land, facecolors=_LAND, edgecolors=_COAST, linewidths=0.3, zorder=0))
         ax.add_collection(LineCollection([line for _, line in self._lines], colors=_GRID, linewidths=0.35, zorder=0.5))
         if self.is_world:
-            ax.plot(*self.outline().T, color=_COAST, linewidth=0.5, zorder=0.5)
+            ax.set_axis_off()
+            ax.plot(*self.outline().T, color=INK, linewidth=0.6, zorder=0.5)
+            for label, line in self._lines[self._meridians :][1:-1] if label_left else []:
+                x, y = line[0] - ((2 + 5 * abs(line[0, 1]) / self.high[1]) * self.point, 0)
+                ax.text(x, y, label, size=NOTE_SIZE, color=INK, ha="right", va="center")
+            return
         for axis, across, labelled in ((ax.xaxis, 1, label_below), (ax.yaxis, 0, label_left)):
             places, labels = self._edge_ticks(across)
             axis.set_ticks(places, labels if labelled else [""] * len(places))
@@ -106,7 +113,7 @@ class MapFrame:
                 west, east = longitude.min(), longitude.max()
             else:
                 south, north = (south, 90) if north > -south else (-90, north)
-            wanted = np.array([east - west, north - south]) / np.maximum(size / 40, 3)
+            wanted = np.array([east - west, north - south]) / np.maximum(size / 40, (2, 4))
             steps = tuple(_DEGREE_STEPS[np.minimum(np.searchsorted(_DEGREE_STEPS, wanted), len(_DEGREE_STEPS) - 1)])
         pad = (north - south) / 20
         south, north = max(south - pad, -90), min(north + pad, 90)
@@ -126,8 +133,6 @@ class MapFrame:
         """Where meridians cross the bottom edge (`across` is 1) or parallels the left one (0)."""
         places, labels = [], []
         for label, line in self._lines[: self._meridians] if across else self._lines[self._meridians :]:
-            if self.is_world and not across:
-                line = np.array([(self.low[0] - 1, line[0, 1]), (self.high[0], line[0, 1])])
             offset = line[:, across] - self.low[across]
             for at in np.flatnonzero(offset[:-1] * offset[1:] < 0):
                 place = (line[at] + (line[at + 1] - line[at]) * offset[at] / (offset[at] - offset[at + 1]))[1 - across]
@@ -144,8 +149,8 @@ class MapFrame:
 
 def draw_locator(ax: Axes, frame: MapFrame) -> None:
     """A small world, with a dot where the map lies."""
-    world = MapFrame(np.array([-179.9, 179.9, 0, 0, 90, -90]), np.array([0, 0, -90, 90, 0, 0]))
-    world.fit(ax.bbox.size / ax.figure.dpi * 72, 0.5)
+    world = MapFrame(np.array([-120, 0, 120]), np.zeros(3))
+    world.fit(ax.bbox.size / ax.figure.dpi * 72, 0)
     ax.add_collection(PathCollection(world.paths(shapely.simplify(land(), 1)), facecolors=_COAST, linewidths=0))
     ax.plot(*world.outline().T, color=_COAST, linewidth=0.5)
     ax.plot(*transformer(frame.crs, world.crs).transform(*frame.centre), "o", color=INK, markersize=2.5)

@@ -32,14 +32,16 @@ if TYPE_CHECKING:
 HOT_SPOT_COLOURS = [f"{colour_scheme()['hot_spots'][call]}55" for call in ("gain", "loss")]
 _MARKERS = {"circle": "o", "square": "s", "cross": "x"}
 _FILLS = to_rgba_array([*AREA_FILLS, "none", "none"])
-_MOST_MOVED_APART, _MOST_NAMED = 400, 15
+_MOST_PIES_MOVED, _MOST_SAMPLES_MOVED, _MOST_NAMED = 400, 60, 15
 
 
 def symbol_style(symbol: dict[str, Any]) -> dict[str, Any]:
     return {"marker": _MARKERS[symbol["shape"]], "facecolor": symbol["fill"] or symbol["outline"]}
 
 
-def draw_samples(ax: Axes, frame: MapFrame, layer: Layer, element: str, radius: float, zorder: float) -> None:
+def draw_samples(
+    ax: Axes, frame: MapFrame, layer: Layer, element: str, radius: float, zorder: float, *, named: bool = False
+) -> None:
     """Samples that would hide one another become one pie, with a sector for each one that was judged."""
     symbols, styles = map_symbols(), layer.styles(element)
     xy = np.column_stack(frame.project(layer.longitude, layer.latitude))
@@ -47,7 +49,15 @@ def draw_samples(ax: Axes, frame: MapFrame, layer: Layer, element: str, radius: 
     members = np.bincount(group)
     centres = np.column_stack([np.bincount(group, axis) / members for axis in xy.T])
     per_doubling, most = pie_growth(len(xy))
-    radii = radius * np.minimum(1 + per_doubling * np.log2(members), most)
+    judged = np.bincount(group, styles <= NO_CHANGE)
+    radii = radius * np.minimum(1 + per_doubling * np.log2(np.maximum(judged, 1)), most)
+    # Where symbols fill much of the panel, moving them would spread the survey out.
+    if len(members) <= _MOST_SAMPLES_MOVED and np.sum((radii * frame.point) ** 2) < 0.02 * np.prod(
+        frame.high - frame.low
+    ):
+        centres = _make_way(ax, frame, centres, radii * frame.point)
+    if named and len(members) == len(xy) <= _MOST_NAMED:
+        _name_places(ax, frame, layer.names, centres[group], radii[group])
 
     def tally(codes: np.ndarray, kinds: int) -> np.ndarray:
         return np.bincount(group * kinds + codes, minlength=len(members) * kinds).reshape(-1, kinds)
@@ -125,7 +135,9 @@ def draw_surface(ax: Axes, frame: MapFrame, surface: "Surface") -> None:
     y = np.arange(frame.low[1] + pixel / 2, frame.high[1], pixel)
     picture = _FILLS[surface_styles(surface, *np.meshgrid(x, y), frame.crs)]
     extent = (frame.low[0], x[-1] + pixel / 2, frame.low[1], y[-1] + pixel / 2)
-    ax.imshow(picture, extent=extent, origin="lower", aspect="auto", interpolation="nearest", zorder=1)
+    image = ax.imshow(picture, extent=extent, origin="lower", aspect="auto", interpolation="nearest", zorder=1)
+    if frame.is_world:
+        image.set_clip_path(Path(frame.outline()), ax.transData)
 
 
 def pie_radii(counts: Any, most: int, largest: float) -> np.ndarray:
@@ -133,16 +145,12 @@ def pie_radii(counts: Any, most: int, largest: float) -> np.ndarray:
 
 
 def draw_shares(ax: Axes, frame: MapFrame, places: Layer, shares: Shares, radii: np.ndarray) -> None:
-    """A pie for each place. One that must make way for another is tied to its place by a line."""
+    """A pie for each place."""
     xy = np.column_stack(frame.project(places.longitude, places.latitude))
     held = shares.counts > 0
     ax.scatter(*xy[~held].T, 5, "white", edgecolors=MUTED, linewidths=0.45, zorder=3)
     reach = radii[held] * frame.point
-    centres = _moved_apart(xy[held], reach + 0.4 * frame.point, frame)
-    moved = np.hypot(*(centres - xy[held]).T) > reach / 2
-    ties = np.stack([xy[held], centres], axis=1)[moved]
-    ax.add_collection(LineCollection(list(ties), colors=INK, linewidths=0.35, zorder=3), autolim=False)
-    ax.scatter(*ties[:, 0].T, 1.5, INK, linewidths=0, zorder=3)
+    centres = _make_way(ax, frame, xy[held], reach)
     amounts = np.column_stack(list(shares.sectors.values()))[held]
     _draw_pies(ax, centres, reach, amounts, [cluster_colour(name) for name in shares.sectors], 4)
     if len(xy) <= _MOST_NAMED and places.shapes is None:
@@ -150,8 +158,17 @@ def draw_shares(ax: Axes, frame: MapFrame, places: Layer, shares: Shares, radii:
         _name_places(ax, frame, places.names, xy, np.where(held, radii, 1))
 
 
+def _make_way(ax: Axes, frame: MapFrame, places: np.ndarray, radii: np.ndarray) -> np.ndarray:
+    """Centres at which symbols do not overlap. One that has to leave its place is tied to it by a line."""
+    centres = _moved_apart(places, radii + 0.3 * frame.point, frame)
+    ties = np.stack([places, centres], axis=1)[np.hypot(*(centres - places).T) > radii / 2]
+    ax.add_collection(LineCollection(list(ties), colors=INK, linewidths=0.35, zorder=3), autolim=False)
+    ax.scatter(*ties[:, 0].T, 1.5, INK, linewidths=0, zorder=3)
+    return centres
+
+
 def _moved_apart(places: np.ndarray, radii: np.ndarray, frame: MapFrame) -> np.ndarray:
-    if not 1 < len(places) <= _MOST_MOVED_APART:
+    if not 1 < len(places) <= _MOST_PIES_MOVED:
         return places
     # The slight twist parts pies that share a position.
     at = places[:, 0] + 1j * places[:, 1] + 1e-3 * frame.point * np.exp(2.4j * np.arange(len(places)))
@@ -162,7 +179,11 @@ def _moved_apart(places: np.ndarray, radii: np.ndarray, frame: MapFrame) -> np.n
         if (overlap := np.maximum(needed - distance, 0)).max() < 0.1 * frame.point:
             break
         at += 0.6 * (apart / distance * overlap * yielding).sum(axis=1)
-    return np.clip(np.column_stack([at.real, at.imag]), frame.low + radii[:, None], frame.high - radii[:, None])
+        at = np.clip(np.column_stack([at.real, at.imag]), frame.low + radii[:, None], frame.high - radii[:, None]) @ (
+            1,
+            1j,
+        )
+    return np.column_stack([at.real, at.imag])
 
 
 def _name_places(ax: Axes, frame: MapFrame, names: list[str], centres: np.ndarray, radii: np.ndarray) -> None:

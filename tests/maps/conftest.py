@@ -1,9 +1,11 @@
 import shutil
+from io import BytesIO
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 from geoml_backend.chemistry.reference import PRIMITIVE_MANTLE
 from geoml_backend.results import record_step
@@ -82,10 +84,6 @@ class Viewer:
         return at["x"], at["y"]
 
     def colour_at(self, longitude, latitude):
-        from io import BytesIO
-
-        from PIL import Image
-
         x, y = self.pixel_of(longitude, latitude)
         shot = self.page.screenshot(clip={"x": x, "y": y, "width": 1, "height": 1})
         return "#" + bytes(Image.open(BytesIO(shot)).getpixel((0, 0))[:3]).hex()

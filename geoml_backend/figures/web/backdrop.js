@@ -1,6 +1,6 @@
 // What tells the reader where they are, with or without a network.
 
-const DEGREE_STEPS = [30, 20, 10, 5, 2, 1, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001, 0.0005, 0.0002];
+const DEGREE_STEPS = [60, 30, 20, 10, 5, 2, 1, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001, 0.0005, 0.0002];
 // Closer in, the coarse coastline would put coastal samples in the sea.
 const LAST_LAND_ZOOM = 6;
 

@@ -1,7 +1,8 @@
 // Puts the layers on a Leaflet map and keeps them in step with the selector.
 
 const MOST_LISTED = 2000;
-const CLOSEST_FIT = 14;
+const CLOSEST_FIT = 17;
+const ZOOM_OF_ONE_SITE = 11;
 
 async function surfaceLayer(surface, fills) {
   const codes = new Uint8Array(await unpack(surface.codes));
@@ -28,7 +29,8 @@ async function draw(map, data) {
   if (data.bounds.some(([latitude]) => Math.abs(latitude) > 85)) L.Projection.SphericalMercator.MAX_LATITUDE = 89.9;
   const isWorldwide = data.bounds[1][1] - data.bounds[0][1] > 210;
   const padding = { paddingTopLeft: [clear()[0] * (isWorldwide ? 0.5 : 1), 35], paddingBottomRight: [35, 35] };
-  if (data.fit) map.fitBounds(data.bounds, { ...padding, maxZoom: CLOSEST_FIT, animate: false });
+  const maxZoom = L.latLng(data.bounds[0]).equals(data.bounds[1]) ? ZOOM_OF_ONE_SITE : CLOSEST_FIT;
+  if (data.fit) map.fitBounds(data.bounds, { ...padding, maxZoom, animate: false });
   const [bases, overlays] = backdrop ? addBackdrop(map, backdrop) : [{}, {}];
   if (backdrop) L.control.zoom({ position: "topright" }).addTo(map);
 

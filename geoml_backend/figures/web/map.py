@@ -13,7 +13,7 @@ import xyzservices
 from geoml_backend.errors import GeoMLError
 from geoml_backend.figures.colours import AREA_FILLS, SECTOR_ORDER, colour_scheme, map_symbols
 from geoml_backend.figures.map_content import gather_content, is_spots
-from geoml_backend.figures.map_geography import land, middle_longitude, near, outline_of
+from geoml_backend.figures.map_geography import land, middle_longitude, near
 from geoml_backend.figures.map_notes import caption, method_notes
 from geoml_backend.figures.web import payload
 from geoml_backend.figures.web.page import ResultLayers
@@ -53,7 +53,7 @@ def web_map(
     if len(results) > MAX_SAMPLES and not is_spots(results):
         raise GeoMLError(f"A web map holds at most {MAX_SAMPLES:,} rows; map their regions, or draw a static map.")
     content = gather_content(results, regions, surface)
-    longitude, latitude = outline_of(content)
+    longitude, latitude = content.outline()
     middle = middle_longitude(longitude)
     longitude = near(longitude, middle)
     title = title or ("Mass transfer" if content.elements else "Serpentine")
@@ -75,7 +75,7 @@ def web_map(
     }
     if m is None:
         m = folium.Map(tiles=None, zoom_control=False, font_size="12px")
-        m.options.update(max_zoom=20)
+        m.options.update(max_zoom=20, fade_animation=False)
         folium.Figure(title=escape(title)).add_child(m)
     ResultLayers(data).add_to(m)
     return m

@@ -30,7 +30,7 @@ function mobilityLegend({ scheme, samples }, codes, hasAreas) {
           keyLine(`Hot spot of ${call}`, (pen, x, y) => drawDisc(pen, x, y, 9, `${scheme.hot_spots[call]}55`)),
       ),
       hasAreas && keyLine("Area within uncertainty", (pen) => Object.assign(pen, { fillStyle: scheme.fills[STYLE.none] }).fillRect(1, 3, 16, 12)),
-      (samples || !hasAreas) && keyLine("Several here, a sector each", (pen, x, y) => drawPie(pen, x, y, 8, mixed)),
+      (samples || !hasAreas) && keyLine("Several samples, a sector each", (pen, x, y) => drawPie(pen, x, y, 8, mixed)),
     ),
   ];
 }

@@ -32,7 +32,7 @@ function table(heads, rows) {
 }
 
 function numbersTable(values, elements, isSample, current) {
-  const ranged = (text, low, high) => html("td", {}, text, html("small", {}, interval(low, high)));
+  const ranged = (text, low, high) => html("td", {}, text, " ", html("small", {}, interval(low, high)));
   const rows = values
     .filter((value) => value.mobility || value.measured || value.protolith || value.below)
     .map((value) => {
@@ -41,7 +41,7 @@ function numbersTable(values, elements, isSample, current) {
       return html(
         "tr",
         { "data-element": value.element, class: value.element === current ? "geoml-current" : "" },
-        html("th", {}, name, isSample && html("small", {}, unit)),
+        html("th", {}, name, " ", isSample && html("small", {}, unit)),
         isSample
           ? [html("td", {}, measuredText(value)), ranged(digits(value.protolith), isInput ? null : value.protolith_lo, value.protolith_hi)]
           : html("td", {}, String(value.count ?? "")),

@@ -42,7 +42,7 @@ function drawSymbol(pen, x, y, radius, { shape, size, fill, outline }) {
 
 // Shows `marksAt(zoom)`: a list of {x, y, radius, rows, draw(pen, x, y)} in pixels, the lowest first.
 const MarkLayer = L.GridLayer.extend({
-  options: { maxZoom: 30, updateWhenZooming: false, keepBuffer: 1 },
+  options: { updateWhenZooming: false, keepBuffer: 1 },
 
   show(marksAt) {
     this.marksAt = marksAt;
@@ -107,7 +107,8 @@ function sampleMarks(map, table, codes, scheme, size) {
       x += table.projected[row].x;
       y += table.projected[row].y;
     }
-    const grown = radius * Math.min(1 + table.growth[0] * Math.log2(rows.length), table.growth[1]);
+    const judged = rows.length - counts[STYLE.assumed] - counts[STYLE.unjudged];
+    const grown = radius * Math.min(1 + table.growth[0] * Math.log2(judged || 1), table.growth[1]);
     const first = counts.findIndex(Boolean);
     const halo = halos[hot.lastIndexOf(Math.max(...hot))];
     function draw(pen, x, y) {
@@ -121,14 +122,26 @@ function sampleMarks(map, table, codes, scheme, size) {
 
   return (zoom) => {
     const scale = 2 ** zoom;
-    const cell = (2 * radius) / scale;
-    const cells = new Map();
-    table.projected.forEach(({ x, y }, row) => {
-      const key = `${Math.floor(x / cell)},${Math.floor(y / cell)}`;
-      cells.get(key)?.push(row) ?? cells.set(key, [row]);
-    });
-    return Array.from(cells.values(), (rows) => markOf(rows, scale)).sort((one, other) => other.level - one.level);
+    const marks = crowds(table.projected, (1.6 * radius) / scale).map((rows) => markOf(rows, scale));
+    return marks.sort((one, other) => other.level - one.level);
   };
+}
+
+// Lists of rows. Each point joins the first crowd that was started less than `reach` away.
+function crowds(points, reach) {
+  const all = [];
+  const cells = new Map();
+  // Cells that share a number only cost a few more comparisons.
+  const cellAt = (x, y) => (Math.imul(Math.floor(x / reach / 2), 40503) + Math.floor(y / reach / 2)) & 0xfffffff;
+  points.forEach(({ x, y }, row) => {
+    const isNear = ([first]) => (points[first].x - x) ** 2 + (points[first].y - y) ** 2 < reach ** 2;
+    const around = (across, down) => cells.get(cellAt(x + across * reach, y + down * reach))?.find(isNear);
+    const crowd = around(-1, -1) ?? around(1, -1) ?? around(-1, 1) ?? around(1, 1);
+    if (crowd) return crowd.push(row);
+    all.push([row]);
+    cells.get(cellAt(x, y))?.push(all.at(-1)) ?? cells.set(cellAt(x, y), [all.at(-1)]);
+  });
+  return all;
 }
 
 const LARGEST_PIE = 26;

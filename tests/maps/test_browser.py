@@ -1,0 +1,121 @@
+"""The saved map in Chromium, with no network. The `view` fixture fails a test on any script error."""
+
+import folium
+import numpy as np
+import pytest
+from matplotlib.colors import to_rgb
+from playwright.sync_api import expect
+
+from geoml_backend import summarize_regions, web_map
+from geoml_backend.figures.colours import AREA_FILLS, MOBILITY_COLOURS, SYMBOLS
+from geoml_backend.spatial.surface import interpolate_surface
+
+AWKWARD = ["{{x}", "{% x", "`${alert(1)}`", "</script><script>alert(1)</script>", "<img src=x onerror=alert(1)><!--"]
+
+
+def nearest_fill(colour):
+    fills = [*AREA_FILLS, "#ffffff"]
+    on_white = 0.85 * np.array([to_rgb(fill) for fill in fills]) + 0.15
+    return fills[np.abs(on_white - to_rgb(colour)).sum(axis=1).argmin()]
+
+
+def test_switch_element_open_a_popup_and_read_it(view, results_at):
+    viewer = view(web_map(results_at([120.01, 120.11], -21.01, [12.34, 1.1], sr=[0.3, 3])))
+    assert viewer.colour_at(120.01, -21.01) == MOBILITY_COLOURS[-1]
+    assert viewer.colour_at(120.11, -21.01) == SYMBOLS["none"]["fill"]
+    viewer.choose("Sr")
+    assert viewer.colour_at(120.01, -21.01) == MOBILITY_COLOURS[2]
+    viewer.click(120.01, -21.01)
+    assert viewer.text(".geoml-popup h2") == "S0"
+    assert viewer.text(".geoml-headline") == "Sr ×0.300 (0.200–0.450): loss"
+    assert viewer.cells("Rb") == ["78.4", "6.35 4.23–9.52", "×12.3 8.23–18.5", "gain"]
+    assert viewer.page.locator(".geoml-spider circle").count() == 4
+    assert "against young basalts" in viewer.text(".geoml-panel")
+    assert viewer.text(".leaflet-control-scale").endswith(" km")
+    assert set(viewer.requests) <= {"image"}
+
+
+def test_every_sample_of_a_drill_hole_is_reached_in_order_of_depth(view, results_at):
+    viewer = view(web_map(results_at([10] * 70, 50, np.arange(70) + 2, depth_m=np.arange(70.0)[::-1])))
+    viewer.click(10, 50)
+    assert viewer.page.locator(".geoml-popup option").all_inner_texts()[:2] == ["S69 (depth_m 0)", "S68 (depth_m 1)"]
+    assert "70 samples here" in viewer.text(".geoml-popup nav")
+    viewer.page.get_by_label("Previous").click()
+    expect(viewer.page.locator(".geoml-headline")).to_contain_text("Rb ×2.00")
+    viewer.page.select_option(".geoml-popup select", index=9)
+    expect(viewer.page.locator(".geoml-headline")).to_contain_text("Rb ×62.0")
+
+
+def test_rows_of_later_blocks_bounds_and_unjudged_samples(view, results_at):
+    results = results_at([5] * 1500 + [6, 7], 50, [2.0] * 1500 + [np.nan] * 2)
+    results.loc[1500, ["Rb_mobility_bound", "Rb_detection_limit", "Rb_mobility_hi"]] = 0.158, 1, 0.237
+    results["Rb_change"] = results["Rb_change"].astype(object).mask(results.index == 1500, "loss")
+    results.loc[1501, "protolith_status"] = "outside_reference"
+    viewer = view(web_map(results))
+    viewer.click(6, 50)
+    assert viewer.text(".geoml-headline") == "Rb at most ×0.158: loss"
+    assert viewer.cells("Rb")[0] == "<1.00"
+    viewer.choose("Rb")
+    viewer.page.wait_for_selector(".geoml-popup", state="detached")
+    viewer.click(7, 50)
+    assert "Status: outside reference" in viewer.text(".geoml-facts")
+    assert "Not judged" in viewer.text(".geoml-legend")
+
+
+def test_users_text_stays_text(view, results_at):
+    title = " ".join(AWKWARD)
+    viewer = view(web_map(results_at([1] * len(AWKWARD), 1, sample=AWKWARD), title=title, note=title))
+    viewer.click(1, 1)
+    assert viewer.page.locator(".geoml-popup option").all_inner_texts() == AWKWARD
+    assert viewer.text(".geoml-popup h2") == AWKWARD[0]
+    assert viewer.text(".geoml-panel h1") == viewer.page.title() == title
+
+
+def test_regions_and_surface_are_layers(view, survey):
+    cells = summarize_regions(survey, cell_km=5)
+    viewer = view(web_map(survey, regions=cells, surface=interpolate_surface(survey, "Rb")))
+    viewer.page.hover(".leaflet-control-layers")
+    viewer.page.get_by_label("Samples").uncheck()
+    assert nearest_fill(viewer.colour_at(120.003, -21.003)) == MOBILITY_COLOURS[-1]
+    assert nearest_fill(viewer.colour_at(120.14, -21.09)) == AREA_FILLS[-1]
+    viewer.choose("Sr")
+    cell = cells.loc[cells["Sr_mobility"].idxmin()]
+    inside = cell.geometry.centroid.coords[0]
+    assert nearest_fill(viewer.colour_at(*inside)) == MOBILITY_COLOURS[2]
+    viewer.click(*inside)
+    assert viewer.text(".geoml-popup h2") == f"Cell {cell['cell']}"
+    assert viewer.cells("Sr")[0] == str(cell["Sr_n"])
+    assert viewer.cells("Sr")[1].startswith(f"×{cell['Sr_mobility']:#.3g}")
+
+
+def test_pies_of_each_class(view, spots):
+    spots = spots.assign(locality=spots["locality"].replace("Synthetic Shear Zone", AWKWARD[3]))
+    viewer = view(web_map(spots))
+    viewer.choose("Clusters of H_Srp (antigorite)", "H_Srp")
+    assert "H_2" in viewer.text(".geoml-legend")
+    here = spots[(spots["locality"] == AWKWARD[3]) & (spots["serpentine_class"] == "H_Srp")]
+    viewer.click(here["longitude"].mean(), here["latitude"].mean())
+    assert viewer.text(".geoml-popup h2") == AWKWARD[3]
+    assert f"{len(here)} analyses" in viewer.text(".geoml-popup")
+    assert viewer.text("[data-sector=H_1] td") == f"{(here['serpentine_cluster'] == 'H_1').mean():.0%}"
+
+
+@pytest.mark.parametrize(
+    ("longitude", "latitude"), [([179.99, 180.08], [-17.01, -17.01]), ([60.1, 60.1], [86.5, 87.1])]
+)
+def test_antimeridian_and_beyond_the_base_maps(view, results_at, longitude, latitude):
+    viewer = view(web_map(results_at((np.array(longitude) + 180) % 360 - 180, latitude, [20, 0.05])))
+    turn = 360 * round((viewer.page.evaluate(f"{viewer.map}.getCenter().lng") - longitude[0]) / 360)
+    colours = [viewer.colour_at(east + turn, north) for east, north in zip(longitude, latitude, strict=True)]
+    assert colours == [MOBILITY_COLOURS[-1], MOBILITY_COLOURS[0]]
+    assert viewer.page.evaluate(f"{viewer.map}.getZoom()") > 4
+
+
+def test_drawing_on_the_users_map_keeps_its_view_and_opens_offline(view, results_at):
+    own = folium.Map([50, 10], zoom_start=7)
+    folium.CircleMarker([50.5, 10.5]).add_to(own)
+    assert web_map(results_at(10.01, 50.01, 20), m=own) is own
+    viewer = view(own)
+    assert viewer.page.evaluate(f"{viewer.map}.getZoom()") == 7
+    viewer.click(10.01, 50.01)
+    assert viewer.text(".geoml-popup h2") == "S0"
