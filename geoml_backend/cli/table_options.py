@@ -19,8 +19,13 @@ class _ReadingOption(Action):
             reading[name] = True if self.nargs == 0 else value
 
 
-def add_table_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("table", metavar="TABLE", help="CSV or text, Excel, ODS, GeoPackage, shapefile or GeoJSON")
+def add_table_arguments(parser: ArgumentParser, required: bool = True) -> None:
+    parser.add_argument(
+        "table",
+        nargs=None if required else "?",
+        metavar="TABLE",
+        help="CSV or text, Excel, ODS, GeoPackage, shapefile or GeoJSON",
+    )
     group = parser.add_argument_group("reading the table")
     for flag, metavar, purpose in (
         ("--sheet", "NAME", "the sheet of a workbook (default: the first with analyses)"),

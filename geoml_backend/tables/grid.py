@@ -43,7 +43,7 @@ def grid_of(rows: Iterable[Sequence[str]]) -> Grid:
     while batch := list(islice(remaining, 20_000)):
         widths += [len(row) for row in batch]
         check_size("The table", max(widths[-len(batch) :]), MAX_COLUMNS, "columns")
-        columns = list(zip_longest(*batch)) or [[None] * len(batch)]
+        columns = list(zip_longest(*batch)) or [("",) * len(batch)]
         arrays = (pa.array([cell or None for cell in column], pa.string()) for column in columns)
         tables.append(pa.table({str(place): array for place, array in enumerate(arrays)}))
     return Grid(pa.concat_tables(tables, promote_options="default") if tables else pa.table({}), np.array(widths))

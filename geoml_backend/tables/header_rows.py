@@ -18,6 +18,7 @@ _HEADER_LABEL = re.compile(r"(?:analy\w+ )?(?:units?(?: symbol)?|methods?(?: cod
 @dataclass(frozen=True)
 class Header:
     names: list[str]
+    row: int  # the one that names the analytes
     end: int  # the first row below it
     limits: list[str]  # its row of detection limits, if it has one
 
@@ -71,7 +72,7 @@ def read_header(rows: Rows, start: int) -> Header:
         if not any(row):
             break
         names = _under(names, row, analytes)
-    return Header(names, end, limits)
+    return Header(names, start, end, limits)
 
 
 def _continues_header(row: Sequence[str], analytes: list[int]) -> bool:

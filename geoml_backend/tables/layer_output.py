@@ -69,7 +69,8 @@ def _write_layer(path: Path, name: str, output: Output, driver: str) -> None:
     if driver == "GPKG":
         options = {"layer_options": {"FID": fid, "GEOMETRY_NAME": geom}, "layer_metadata": {STAMP_NAME: stamp}}
     if (shapes := output.shapes) is not None:
-        known = np.where(shapes.is_empty, None, np.asarray(shapes))
+        known = np.array(shapes, object)
+        known[shapes.is_empty] = None
         table = table.append_column(geom, pa.array(shapely.to_wkb(known), pa.binary()))
         crs = shapes.crs and shapes.crs.to_wkt()
         options |= {"geometry_name": geom, "geometry_type": _geometry_type(known), "crs": crs}

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -58,6 +59,8 @@ def lay_out(grid: Grid, known: Collection[str] = ()) -> Layout:
 
 
 def _stack(blocks: list[Layout]) -> Layout:
+    if len(blocks) == 1:
+        return blocks[0]
     cells = pa.concat_tables([block.cells for block in blocks], promote_options="default")
     messages = [message for block in blocks for message in block.messages]
     return Layout(cells, np.concatenate([block.rows for block in blocks]), blocks[0].row_word, messages)
@@ -65,28 +68,34 @@ def _stack(blocks: list[Layout]) -> Layout:
 
 def _blocks(grid: Grid, start: int) -> list[Layout]:
     """The tables that stand one below the other; a long table often repeats its header."""
-    first = max(start - 3, 0)
-    header = read_header(grid.rows(first, 12), start - first)
-    least = min(3, max(count_analytes(header.names), 2))
-    wordy = _without_values(grid.cells, header.names, start + 1)
-    values = _value_columns(header.names)
-    wordy = (
-        wordy[np.any([matches(grid.cells[place].take(wordy), "^ *[A-Z]") for place in values], axis=0)]
-        if values
-        else wordy[:0]
-    )
-    repeats = [
-        row for row, cells in zip(wordy, rows_of(grid.cells.take(wordy)), strict=True) if count_analytes(cells) >= least
-    ]
+    header = _header_at(grid, start)
+    bare = _without_values(grid.cells, header.names, header.end)
+    tops = [start, *_header_rows_among(grid.cells, bare, header.names)]
     blocks = []
-    for top, bottom in zip([start, *repeats], [*repeats, grid.cells.num_rows], strict=True):
-        above = max(top - 3, 0)
-        if top != start and grid.rows(top, 1) == grid.rows(start, 1):
-            header = Header(header.names, read_header(grid.rows(above, 12), top - above).end, header.limits)
-        else:
-            header = read_header(grid.rows(above, 12), top - above)
-        blocks.append(_body(grid, header, top, min(above + header.end, bottom), bottom))
+    for top, bottom in pairwise([*tops, grid.cells.num_rows]):
+        if top != start:
+            again = _header_at(grid, top)
+            header = replace(header, end=again.end) if grid.rows(top, 1) == grid.rows(header.row, 1) else again
+            bare = _without_values(grid.cells.slice(0, bottom), header.names, min(header.end, bottom))
+        blocks.append(_body(grid, header, bare[bare < bottom], bottom))
     return blocks
+
+
+def _header_at(grid: Grid, row: int) -> Header:
+    above = max(row - 3, 0)
+    header = read_header(grid.rows(above, 12), row - above)
+    return replace(header, row=row, end=above + header.end)
+
+
+def _header_rows_among(cells: pa.Table, rows: np.ndarray, names: list[str]) -> list[int]:
+    if not len(rows):
+        return []
+    wordy = np.zeros(len(rows), bool)
+    for place in _value_columns(names):
+        wordy |= matches(cells[place].take(rows), "^ *[A-Za-z]")
+    least = min(3, max(count_analytes(names), 2))
+    texts = rows_of(cells.take(rows[wordy]))
+    return [row for row, text in zip(rows[wordy], texts, strict=True) if count_analytes(text) >= least]
 
 
 def _turned_blocks(grid: Grid, labels: int) -> list[Layout]:
@@ -104,7 +113,7 @@ def _turned_blocks(grid: Grid, labels: int) -> list[Layout]:
         _check_widths(grid, analytes, int(grid.widths[above or filled].max()))
     tops = [place for place in filled if _starts_table(rows, place, filled[0], labels)]
     edges = [0, *tops, len(rows)]
-    return [_turned(rows[top:bottom], labels) for top, bottom in zip(edges, edges[1:], strict=False)]
+    return [_turned(rows[top:bottom], labels) for top, bottom in pairwise(edges)]
 
 
 def _starts_table(rows: Rows, place: int, first: int, labels: int) -> bool:
@@ -133,8 +142,9 @@ def _turned(rows: Rows, labels: int) -> Layout:
     for place, name in zip(kept, header.names, strict=True):
         names[place] = name
     names = in_groups(names, sections)
-    header = Header([names[place] for place in kept], header.end, header.limits)
-    layout = _body(Grid(grid_of(turned).cells), header, labels, header.end, len(turned))
+    header = replace(header, names=[names[place] for place in kept])
+    cells = grid_of(turned).cells
+    layout = _body(Grid(cells), header, _without_values(cells, header.names, header.end), len(turned))
     layout.row_word = "column"
     roles = [parse_header(name).role for name in layout.cells.column_names]
     if "sample" not in roles and CONTENT in roles[1:] and roles[0] != CONTENT:
@@ -158,17 +168,17 @@ def _without_values(cells: pa.Table, names: list[str], start: int) -> np.ndarray
     return rows
 
 
-def _body(grid: Grid, header: Header, top: int, start: int, end: int) -> Layout:
-    cells = grid.cells.slice(0, end)
+def _body(grid: Grid, header: Header, bare: np.ndarray, end: int) -> Layout:
+    """The samples below a header, up to row `end`. `bare` are the rows without values."""
+    cells, start = grid.cells.slice(0, end), min(header.end, end)
     roles = [parse_header(name) for name in header.names]
     named = [place for place, meaning in enumerate(roles) if meaning.role == "sample"]
     first = next((place for place, column in enumerate(cells.columns) if column[start:].null_count < end - start), 0)
     label = min(named, key=lambda place: roles[place].rank) if named else first
     keep = np.arange(end) >= start
-    bare = _without_values(cells, header.names, start)
     messages = []
     if grid.widths is not None:
-        messages = _check_widths(grid, np.setdiff1d(np.flatnonzero(keep), bare), int(grid.widths[top]))
+        messages = _check_widths(grid, np.delete(np.arange(start, end), bare - start), int(grid.widths[header.row]))
     keep[bare[_are_notes(grid, cells, bare, label, keep)]] = False
     summaries = keep & _are_summaries(cells[label], keep)
     if summaries.any():
@@ -222,7 +232,7 @@ def _check_widths(grid: Grid, rows: np.ndarray, header_width: int) -> list[str]:
     if grid.widths is None or not len(rows):
         return []
     widths = grid.widths[rows]
-    usual = int(np.bincount([*widths, header_width, header_width]).argmax())
+    usual = int(np.bincount(np.append(widths, [header_width] * 2)).argmax())
     shifted = widths > max(usual, header_width)
     for column in grid.cells.columns[header_width:]:
         shifted |= matches(column.take(rows), r"\S")

@@ -38,13 +38,15 @@ def completed_by_merging(samples: gpd.GeoDataFrame) -> int:
     """How many samples have Th, Nb, Zr and Ti only between several of their rows."""
     if not all(name in samples for name in USUAL_INPUTS):
         return 0
-    measured = samples[list(USUAL_INPUTS)].notna().to_numpy()
-    partial = np.flatnonzero(measured.any(axis=1) & ~measured.all(axis=1))
+    measured = np.array([samples[name].notna() for name in USUAL_INPUTS])
+    partial = np.flatnonzero(measured.any(axis=0) & ~measured.all(axis=0))
+    if not measured[:, partial].any(axis=1).all():
+        return 0
     partial = partial[samples["sample"].iloc[partial].duplicated(keep=False).to_numpy()]
     if not len(partial):
         return 0
     groups = _sample_groups(samples[["sample", "geometry"]].iloc[partial])
-    return int(pd.DataFrame(measured[partial]).groupby(groups).any().all(axis=1).sum())
+    return int(pd.DataFrame(measured.T[partial]).groupby(groups).any().all(axis=1).sum())
 
 
 def _sample_groups(samples: gpd.GeoDataFrame) -> np.ndarray:

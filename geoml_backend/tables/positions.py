@@ -109,6 +109,7 @@ def _is_stage(meanings: Meanings, x: str) -> bool:
 
 
 def _from_shapes(frame: pd.DataFrame, wkt: list[str], findings: Findings, crs: pyproj.CRS | None) -> Positions | None:
+    consumed: tuple[str, ...]
     if has_geometry(frame):
         consumed, shapes, own = (frame.active_geometry_name,), frame.geometry.to_numpy(), frame.crs
     elif wkt and not holds_numbers(column := frame[wkt[0]]):
@@ -162,10 +163,12 @@ def _from_plane(x: np.ndarray, y: np.ndarray, crs: pyproj.CRS, findings: Finding
             f"No position was taken from {findings.name_rows(wrong)}: the coordinates are out of range, or both 0."
         )
     unknown = wrong | np.isnan(x + y)
-    x, y = np.where(unknown, np.nan, x), np.where(unknown, np.nan, y)
-    points = np.full(len(x), shapely.Point(), object)
-    points[~unknown] = shapely.points(x[~unknown], y[~unknown])
-    return Positions(gpd.array.GeometryArray(points, crs=crs), _rounding_km(x, y, crs))
+    # Making a point costs more than reading its row, and the samples of a site can share one.
+    site_of, sites = pd.factorize(np.where(unknown, np.nan, x + 1j * y))
+    x, y = np.append(sites.real, np.nan), np.append(sites.imag, np.nan)
+    points = shapely.points(x, y)
+    points[-1] = shapely.Point()
+    return Positions(gpd.array.GeometryArray(points[site_of], crs=crs), _rounding_km(x, y, crs)[site_of])
 
 
 def _from_degrees(frame: pd.DataFrame, meanings: Meanings, findings: Findings, crs: pyproj.CRS) -> Positions:

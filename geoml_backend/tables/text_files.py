@@ -13,7 +13,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 from charset_normalizer import from_bytes
 
@@ -23,40 +22,48 @@ from geoml_backend.tables.grid import HEAD_ROWS, MAX_BYTES, MAX_COLUMNS, MAX_ROW
 from geoml_backend.tables.headers import NOT_CONTENT, OTHER, UNCLEAR, parse_header
 from geoml_backend.tables.stamp import STAMP_NAME
 
-_HEAD_CHARACTERS = 100_000
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+_HEAD_BYTES = 50_000
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
 
 
 def read_text_grid(path: Path) -> Grid:
-    text = _read_text(path)
-    head = text[:_HEAD_CHARACTERS]
+    data = _as_utf8(path)
+    head = data[:_HEAD_BYTES].decode("utf-8-sig", "ignore")
     if not head.strip():
         raise GeoMLError(f"{path} is empty.")
+    if len(re.findall(r"[\x00-\x08\x0e-\x19]", head)) > len(head) / 25:
+        raise _not_text(path)
     try:
         separator = _separator(head)
-        grid = _rectangle(text, head, separator) or grid_of(_records(text, separator))
-    except csv.Error as error:
+        # Arrow, though much faster, knows neither runs of spaces nor a space before a quoted cell.
+        is_loose = separator == " " or re.search(rf'(?m)^(?:[^"\n]|"[^"\n]*")*?[{separator}] "', head[:10_000])
+        grid = grid_of(_records(data.decode("utf-8-sig"), separator)) if is_loose else _parse(data, head, separator)
+    except (csv.Error, pa.ArrowInvalid) as error:
         raise GeoMLError(f"{path} is not a table, or has a quotation mark that is never closed.") from error
     check_size(str(path), grid.cells.num_rows, MAX_ROWS, "rows")
-    if '"' in text:
+    if b'"' in data:
         _refuse_swallowed_rows(path, grid, separator)
-    return replace(grid, ends_midline=not text.endswith(("\n", "\r")), spaced=separator == " ")
+    return replace(grid, ends_midline=not data.endswith((b"\n", b"\r")), spaced=separator == " ")
 
 
-def _read_text(path: Path) -> str:
+def _not_text(path: Path) -> GeoMLError:
+    return GeoMLError(f"{path} is not a text table, a spreadsheet or a GIS layer.")
+
+
+def _as_utf8(path: Path) -> bytes:
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
+        if path.suffix.lower() == ".gz":
+            with gzip.open(path) as stream:
+                data = stream.read(MAX_BYTES + 1)
+        else:
+            data = path.read_bytes()
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise GeoMLError(f"{path} is damaged or cut short.") from error
     check_size(str(path), len(data), MAX_BYTES, "bytes")
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
-    decoded = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
-    text = "" if decoded is None else str(decoded).removeprefix("\ufeff")
-    head = text[:_HEAD_CHARACTERS]
-    if decoded is None or len(re.findall(r"[\x00-\x08\x0e-\x19]", head)) > len(head) / 25:
-        raise GeoMLError(f"{path} is not a text table, a spreadsheet or a GIS layer.")
-    return text
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False)
+    if not readings:
+        raise _not_text(path)
+    return data if any("utf_8" in each.could_be_from_charset for each in readings) else readings[0].output()
 
 
 def _records(text: str, separator: str) -> Iterator[list[str]]:
@@ -84,36 +91,46 @@ def _separator(head: str) -> str:
     return " " if headers > 1 and found > 2 * scores[best][0] else best
 
 
-def _rectangle(text: str, head: str, separator: str) -> Grid | None:
-    """The fast way, for files whose lines all have the same number of fields."""
-    if separator == " " or f'{separator} "' in head:
-        return None
-    width = len(next(_records(head, separator)))
+def _parse(data: bytes, head: str, separator: str) -> Grid:
+    """Arrow reads the lines of the usual width; titles, footnotes and other odd lines are put back among them."""
+    widths = Counter(len(row) for row in _records(head, separator))
+    width = max(widths, key=lambda width: widths[width] * width)
     check_size("The table", width, MAX_COLUMNS, "columns")
-    names = [str(place) for place in range(max(width, 1))]
-    try:
-        return Grid(
-            pyarrow.csv.read_csv(
-                pa.BufferReader(text.encode()),
-                pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 22),
-                pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values='"' in text, ignore_empty_lines=False),
-                pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.string()),
-                    null_values=[""],
-                    strings_can_be_null=True,
-                    check_utf8=False,
-                ),
-            )
-        )
-    except pa.ArrowInvalid:
-        return None
+    names = [str(place) for place in range(width)]
+    odd: dict[int, str] = {}
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        odd[row.number - 1] = row.text
+        return "skip"
+
+    cells = pyarrow.csv.read_csv(
+        pa.BufferReader(data),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 21, use_threads=False),  # threads lose row numbers
+        pyarrow.csv.ParseOptions(
+            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True, check_utf8=False
+        ),
+    )
+    if not odd:
+        return Grid(cells)
+    rest = grid_of(next(_records(line, separator), []) for line in odd.values())
+    is_odd = np.zeros(cells.num_rows + len(odd), bool)
+    is_odd[list(odd)] = True
+    all_widths = np.full(len(is_odd), width)
+    all_widths[is_odd] = rest.widths
+    order = np.where(is_odd, cells.num_rows + np.cumsum(is_odd), np.cumsum(~is_odd)) - 1
+    return Grid(pa.concat_tables([cells, rest.cells], promote_options="default").take(order), all_widths)
 
 
 def _refuse_swallowed_rows(path: Path, grid: Grid, separator: str) -> None:
     """A stray quotation mark turns the rows after it into the text of one cell."""
     width = grid.cells.num_columns
     for column in grid.cells.columns:
-        if (pc.max(pc.binary_length(column)).as_py() or 0) <= width:
+        if not any(
+            b"\n" in text or b"\r" in text for text in (bytes(chunk.buffers()[2] or b"") for chunk in column.chunks)
+        ):
             continue
         broken = np.flatnonzero(matches(column, "[\r\n]"))
         for row, cell in zip(broken, column.take(broken).to_pylist(), strict=True):

@@ -4,8 +4,8 @@ import pytest
 from geoml_backend.errors import GeoMLError
 
 LAYOUTS = {
-    "title and notes": "Table 1. Basalts, Zr and Nb\n\nSample,TiO2,Zr,Th\nA1,1.5,80,0.2\n\nA2,2.5,90,0.3\n* Th by ICP-MS, Zr by XRF\n",
-    "padded notes": "Table 1,,,\nSample,TiO2,Zr,Th\nPillows,,,\nA1,1.5,80,0.2\nA2,2.5,90,0.3\nAll iron is given as FeO.,,,\n",
+    "title and notes": "Zr, Nb\n\nSample,TiO2,Zr,Th\nA1,1.5,80,0.2\n\nA2,2.5,90,0.3\n* Th: MS, Zr: XRF\n",
+    "padded notes": "T1,,,\nSample,TiO2,Zr,Th\nDykes,,,\nA1,1.5,80,0.2\nA2,2.5,90,0.3\nAll iron is as FeO.,,,\n",
     "units below": "Sample,TiO2,Zr,Th\n,wt%,ppm,ppb\nA1,1.5,80,200\nA2,2.5,90,300\n",
     "units above": ",wt%,ppm,ppb\nSample,TiO2,Zr,Th\nA1,1.5,80,200\nA2,2.5,90,300\n",
     "groups above": "Sample,Majors (wt%),,,Traces (ppb),\n,TiO2,MgO,Zr,Th,U\nA1,1.5,7,80,200,1\nA2,2.5,7,90,300,1\n",
@@ -13,7 +13,7 @@ LAYOUTS = {
     "errors below": "Sample,TiO2,Zr,Th,Th\n,%,ppm,2σ,ppm\nA1,1.5,80,0.01,0.2\nA2,2.5,90,0.01,0.3\n",
     "certificate": "Report 12\nAnalyte Symbol,TiO2,Zr,Th\nUnit Symbol,%,ppm,ppb\nDetection Limit,0.01,1,50\n"
     "Analysis Method,FUS-ICP,FUS-MS,FUS-MS\nA1,1.5,80,200\nA2,2.5,90,300\n",
-    "methods first": ",ME-ICP06,ME-MS81,ME-MS81\nSAMPLE,TiO2,Zr,Th\nDESCRIPTION,%,ppm,ppm\nA1,1.5,80,0.2\nA2,2.5,90,0.3\n",
+    "methods first": ",ME-ICP06,MS81,MS81\nSAMPLE,TiO2,Zr,Th\nDESCRIPTION,%,ppm,ppm\nA1,1.5,80,0.2\nA2,2.5,90,0.3\n",
     "header again": "Sample,TiO2,Zr,Th\n,%,ppm,ppb\nA1,1.5,80,200\nSample,TiO2,Zr,Th\nA2,2.5,90,300\n",
     "other order": "Sample,TiO2,Zr,Th\nA1,1.5,80,0.2\n\nSample,Th,TiO2,Zr\nA2,0.3,2.5,90\n",
     "statistics": "Sample,TiO2,Zr,Th\nA1,1.5,80,0.2\nA2,2.5,90,0.3\nMean,2,85,0.25\nSD,0.5,5,0.05\n",

@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from pytest import approx
 
 from geoml_backend.errors import GeoMLError
 from geoml_backend.tables.positions import as_points
@@ -27,7 +26,7 @@ from geoml_backend.tables.standard import standardize
 )
 def test_spellings_of_a_position(columns):
     point = as_points(pd.DataFrame([columns])).geometry.item()
-    assert (point.x, point.y) == approx((-70.255, -20.51))
+    assert (point.x, point.y) == pytest.approx((-70.255, -20.51))
 
 
 def test_less_than_a_degree_south():
@@ -45,7 +44,7 @@ def test_an_impossible_position_is_reported_and_the_row_kept(read, position):
 def test_a_box_across_the_date_line(read):
     samples, _ = read("sample,lat min,lat max,lon min,lon max,Zr\nA1,0,0,-179,177,80\n")
     assert samples.geometry.x.item() == 179
-    assert samples["position_uncertainty_km"].item() == approx(222, abs=1)
+    assert samples["position_uncertainty_km"].item() == pytest.approx(222, abs=1)
 
 
 def test_rounding_tells_how_well_a_position_is_known(read):

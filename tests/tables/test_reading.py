@@ -7,7 +7,6 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from pytest import approx
 
 from geoml_backend.errors import GeoMLError
 from geoml_backend.jobs import run_job
@@ -92,7 +91,7 @@ def test_the_users_choices_win_and_last(read, tmp_path, suffix):
     samples, _ = read("sample,tag,lat,lon,Th,Ti,Y,NB(PPM),zirc\nx,01,120,-20,200,0.5993,5,3,80\n", columns=choices)
     write_results(samples, tmp_path / f"out.{suffix}")
     for table in (samples, standardize(samples), read_samples(tmp_path / f"out.{suffix}")):
-        assert table[["Th", "TiO2", "Zr", "Th_as_given"]].iloc[0].tolist() == approx([0.2, 1, 80, 200], rel=1e-3)
+        assert table[["Th", "TiO2", "Zr", "Th_as_given"]].iloc[0].tolist() == pytest.approx([0.2, 1, 80, 200], rel=1e-3)
         assert (table["sample"].item(), table.geometry.item().coords[0]) == ("01", (120, -20))
         assert not {"Y", "Nb"} & set(table.columns)
 
@@ -117,7 +116,7 @@ def test_merging(read):
     assert "1 sample all of" in read(text)[1]
     merged, _ = read(text, merge=True)
     assert merged["method"].tolist() == ["XRF; MS; WET", "XRF; MS", "XRF"]
-    assert merged.loc[0, ["FeOT", "Zr", "Th"]].tolist() == approx([8.998, 85, 0.2], rel=1e-4)
+    assert merged.loc[0, ["FeOT", "Zr", "Th"]].tolist() == pytest.approx([8.998, 85, 0.2], rel=1e-4)
     np.testing.assert_allclose(merged["Th_detection_limit"], [np.nan, 0.1, np.nan])
     assert merged.geometry.y.tolist() == [1, 1, 50]
 

@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from pytest import approx
 
 from geoml_backend.chemistry.elements import ANALYTES
 from geoml_backend.tables.reading import read_samples
@@ -44,9 +43,9 @@ def test_opens_with_no_options(opened, name):
     samples, _ = opened[name]
     row = (samples[samples["sample"] == sample] if sample else samples).iloc[0]
     assert len(samples) == rows
-    assert row[list(expected)].to_dict() == approx(expected, rel=5e-4)
+    assert row[list(expected)].to_dict() == pytest.approx(expected, rel=5e-4)
     if position:
-        assert (row.geometry.x, row.geometry.y) == approx(position, abs=1e-6)
+        assert (row.geometry.x, row.geometry.y) == pytest.approx(position, abs=1e-6)
 
 
 @pytest.mark.parametrize("name", READINGS)
@@ -74,7 +73,7 @@ def test_survives_a_result_file(opened, noting, tmp_path, name, suffix):
 def test_a_box_gives_its_middle_and_its_size(opened):
     row = opened["georoc_query.xls"][0].set_index("sample").loc["samp. 145"]
     assert (row.geometry.x, row.geometry.y) == (139.0, 35.05)
-    assert row["position_uncertainty_km"] == approx(20, abs=2)
+    assert row["position_uncertainty_km"] == pytest.approx(20, abs=2)
 
 
 def test_mixed_titanium_is_reported_and_unused(opened):
@@ -120,4 +119,4 @@ def test_odd_but_positive_contents_are_left_alone(shared, noting, name):
 
 def test_whole_rock_serpentinites(shared, noting):
     samples, _ = noting(read_samples, shared / "data/serpentinite_wholerock.csv")
-    assert samples.loc[0, ["FeOT", "LOI", "Ni"]].tolist() == approx([13.21 * 0.8998, 7.6, 2430], rel=1e-4)
+    assert samples.loc[0, ["FeOT", "LOI", "Ni"]].tolist() == pytest.approx([13.21 * 0.8998, 7.6, 2430], rel=1e-4)

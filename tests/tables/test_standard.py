@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pytest import approx
 
 from geoml_backend.errors import GeoMLError
 from geoml_backend.tables.columns import find_column
@@ -113,7 +112,7 @@ def test_keeps_the_input_its_index_and_its_type():
 def test_repeated_and_stacked_headers():
     assert standardize(pd.DataFrame([[nan, 2.0]], columns=["Ni", "Ni"]))["Ni"].item() == 2
     stacked = pd.DataFrame([[370]], columns=pd.MultiIndex.from_tuples([("Th", "ppb")]))
-    assert standardize(stacked)["Th"].item() == approx(0.37)
+    assert standardize(stacked)["Th"].item() == pytest.approx(0.37)
 
 
 def test_runs_per_partition(noting):
