@@ -53,7 +53,7 @@ def plot_silhouette(spots: pd.DataFrame) -> Figure:
     """The silhouette against the number of clusters, for each class."""
     reports = {name: report for name, report in _reports(spots).items() if report["silhouettes"]}
     if not reports:
-        raise GeoMLError("These results hold no silhouettes; use clustered results that were saved as a GeoPackage.")
+        raise GeoMLError("These results hold no silhouettes; run `geoml serpentine` on enough spots first.")
     figure = style.new_figure(style.PAGE_WIDTH / 2 * len(reports), 2.8)
     for ax, (name, report) in zip(figure.subplots(1, len(reports), squeeze=False)[0], reports.items(), strict=True):
         survey, colour = pd.DataFrame(report["silhouettes"]), cluster_colour(name)

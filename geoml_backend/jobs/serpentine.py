@@ -31,11 +31,10 @@ def run(
     """`clustering` holds the options of `cluster_serpentine`."""
     reading = reading or {}
     check_output(output)
-    siblings = [Path(output).with_stem(f"{Path(output).stem}_{name}") for name in ("samples", "localities", "clusters")]
     saved = clustering.get("save_clusters")
-    if saved and Path(saved).resolve() in [path.resolve() for path in (Path(output), *siblings)]:
+    if saved and Path(saved).resolve() == Path(output).resolve():
         raise GeoMLError(f"The results and the saved clusters cannot both be written to {saved}.")
-    for path in filter(None, (output, *siblings, saved)):
+    for path in filter(None, (output, saved)):
         protect_inputs(path, table, model, clustering.get("clusters"), reading.get("positions"))
 
     classified = classify_serpentine(read_samples(table, **reading), model=model, mineral_analyses=mineral_analyses)

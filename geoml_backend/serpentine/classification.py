@@ -61,17 +61,23 @@ def classify_serpentine(
     incomplete = [code for code, text in enumerate(reasons) if text in (columns.NO_MAJORS, columns.NO_IRON)]
     status = np.select([near_tie, judged, np.isin(reason, incomplete)], [1, 0, 3], 2)  # positions in STATUSES
 
-    results["serpentine_class"] = pd.Categorical.from_codes(np.where(judged, probability > 0.5, -1), columns.CLASSES)
-    results["p_antigorite"] = probability
-    results["serpentine_status"] = pd.Categorical.from_codes(status, columns.STATUSES)
-    results["serpentine_reason"] = pd.Categorical.from_codes(reason, list(reasons))
-    results["serpentine_model"] = pd.Categorical.from_codes(np.zeros(len(results), np.int8), [name])
-    for ratio in ("M_T", "Mg_number"):  # kept for spots that were turned away, since they show why
-        results[ratio] = np.where(
-            analyses.has_silica_and_magnesia & np.isfinite(formula[ratio]), formula[ratio], np.nan
-        )
-    for cation, oxide, column in zip(columns.CATIONS, columns.OXIDES, columns.APFU_COLUMNS, strict=True):
-        results[column] = np.where(judged & ~rocks & ~np.isnan(analyses[oxide]), formula[cation], np.nan)
+    # M/T and Mg# are kept for spots that were turned away, since they show why.
+    ratios = {
+        ratio: np.where(analyses.has_silica_and_magnesia & np.isfinite(formula[ratio]), formula[ratio], np.nan)
+        for ratio in ("M_T", "Mg_number")
+    }
+    cations = {
+        column: np.where(judged & ~rocks & ~np.isnan(analyses[oxide]), formula[cation], np.nan)
+        for cation, oxide, column in zip(columns.CATIONS, columns.OXIDES, columns.APFU_COLUMNS, strict=True)
+    }
+    verdicts = {
+        "serpentine_class": pd.Categorical.from_codes(np.where(judged, probability > 0.5, -1), columns.CLASSES),
+        "p_antigorite": probability,
+        "serpentine_status": pd.Categorical.from_codes(status, columns.STATUSES),
+        "serpentine_reason": pd.Categorical.from_codes(reason, list(reasons)),
+        "serpentine_model": pd.Categorical.from_codes(np.zeros(len(results), np.int8), [name]),
+    }
+    results = columns.with_columns(results, {**verdicts, **ratios, **cations})
     results.attrs["geoml"] = {step: kept for step, kept in provenance(results).items() if step != "clusters"}
     record_step(results, "serpentine", model=name)
     return results

@@ -31,14 +31,14 @@ def fit_clusters(
     oxides: np.ndarray, limits: np.ndarray, shaping: np.ndarray, *, k: int | None, method: str, paper_zeros: bool
 ) -> tuple[ClassClusters, np.ndarray]:
     """Fit clusters to the `shaping` spots and number them by their size over all; also gives all spots' components."""
-    random = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     # Sorted before they are shuffled, so that the order of the table's rows does not matter.
     rows = np.flatnonzero(shaping)[np.lexsort(np.hstack([limits, oxides])[shaping].T)]
-    rows = random.permutation(rows)[:_MOST_FITTED_SPOTS]
+    rows = rng.permutation(rows)[:_MOST_FITTED_SPOTS]
     space = LogRatioSpace.fit(oxides[rows], limits[rows], paper_zeros)
     points = space.components(oxides, limits)
 
-    unrounded = space.components(without_rounding(oxides[rows], random), limits[rows])
+    unrounded = space.components(without_rounding(oxides[rows], rng), limits[rows])
     survey = survey_counts(unrounded, method)
     # Where k was chosen on the unrounded points, other points could give other clusters than those that were tested.
     fitted = points[rows] if k else unrounded

@@ -11,9 +11,9 @@ from geoml_backend.files import FilePath
 from geoml_backend.results import record_step
 from geoml_backend.serpentine.classification import classify_serpentine
 from geoml_backend.serpentine.cluster_model import ClassClusters, fit_clusters, read_clusters, write_clusters
-from geoml_backend.serpentine.columns import CLASSES, CLUSTER_COLUMNS, COMPONENT_COLUMNS, NOT_SERPENTINE
+from geoml_backend.serpentine.columns import CLASSES, CLUSTER_COLUMNS, COMPONENT_COLUMNS, NOT_SERPENTINE, with_columns
 from geoml_backend.serpentine.formula import analyses_of
-from geoml_backend.serpentine.labels import class_codes, locality_column, read_labels
+from geoml_backend.serpentine.labels import class_codes, locality_column, place_names, read_labels
 from geoml_backend.serpentine.partition import METHODS
 from geoml_backend.tables.standard import standardize
 
@@ -57,8 +57,6 @@ def cluster_serpentine(
 
     classes, trusted = _classes(results, labels)
     classes[~((analyses["SiO2"] > 0) & (analyses["MgO"] > 0))] = -1
-    if labels is not None:
-        results["serpentine_label"] = pd.Categorical.from_codes(np.where(trusted, classes, -1), CLASSES)
     well_sampled = _well_sampled(results[locality], classes >= 0) if locality else trusted
 
     fitted: dict[str, ClassClusters] = {} if clusters is None else read_clusters(clusters)
@@ -84,8 +82,10 @@ def cluster_serpentine(
         components[rows, : points.shape[1]] = points
         names += [f"{name[0]}_{number + 1}" for number in range(len(fitted[name].partition.centres))]
 
-    results["serpentine_cluster"] = pd.Categorical.from_codes(codes, names)
-    results[list(COMPONENT_COLUMNS)] = components
+    added = {"serpentine_cluster": pd.Categorical.from_codes(codes, names)}
+    if labels is not None:
+        added["serpentine_label"] = pd.Categorical.from_codes(np.where(trusted, classes, -1), CLASSES)
+    results = with_columns(results, added | dict(zip(COMPONENT_COLUMNS, components.T, strict=True)))
     record_step(
         results,
         "clusters",
@@ -126,7 +126,7 @@ def _classes(results: pd.DataFrame, labels: pd.Categorical | None) -> tuple[np.n
 
 
 def _well_sampled(localities: pd.Series, classified: np.ndarray) -> np.ndarray:
-    codes = pd.factorize(localities, use_na_sentinel=False)[0]
+    codes = pd.factorize(place_names(localities), use_na_sentinel=False)[0]
     return np.bincount(codes, classified)[codes] >= FEWEST_PER_LOCALITY
 
 

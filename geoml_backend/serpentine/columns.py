@@ -1,5 +1,9 @@
 """The vocabulary of serpentine results."""
 
+from typing import Any
+
+import pandas as pd
+
 LOW, HIGH = "L_Srp", "H_Srp"
 CLASSES = (LOW, HIGH)
 
@@ -19,3 +23,10 @@ SERPENTINE_COLUMNS = (
     *("serpentine_class", "p_antigorite", "serpentine_status", "serpentine_reason", "serpentine_model"),
     *("M_T", "Mg_number", *APFU_COLUMNS, *CLUSTER_COLUMNS),
 )
+
+
+def with_columns(frame: pd.DataFrame, added: dict[str, Any]) -> pd.DataFrame:
+    """Join columns in one step: pandas warns when they are inserted one by one into a wide table."""
+    joined = pd.concat([frame, pd.DataFrame(added, index=frame.index, copy=False)], axis=1)
+    joined.attrs = dict(frame.attrs)
+    return joined

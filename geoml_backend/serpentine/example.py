@@ -30,24 +30,24 @@ _SPOTS_PER_SAMPLE = 8
 
 def example_spots(n: int = 480, seed: int = 0) -> pd.DataFrame:
     """Spots from six made-up localities, with three kinds of L_Srp, two of H_Srp, and a few mixed with talc."""
-    random = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     sample = np.arange(n) // _SPOTS_PER_SAMPLE
     samples = -(-n // _SPOTS_PER_SAMPLE)
     place = sample % len(_LOCALITIES)
     latitude, longitude, percents = (np.array(values) for values in zip(*_LOCALITIES.values(), strict=True))
-    kind = _KINDS[(random.uniform(0, 100, (n, 1)) > percents.cumsum(axis=1)[place]).sum(axis=1)]
-    ratio = kind[:, 0] + random.normal(0, 0.018, n)
-    oxides = dict(zip(_MINORS, (kind[:, 1:] * random.lognormal(0, 0.18, (n, len(_MINORS)))).T, strict=True))
+    kind = _KINDS[(rng.uniform(0, 100, (n, 1)) > percents.cumsum(axis=1)[place]).sum(axis=1)]
+    ratio = kind[:, 0] + rng.normal(0, 0.018, n)
+    oxides = dict(zip(_MINORS, (kind[:, 1:] * rng.lognormal(0, 0.18, (n, len(_MINORS)))).T, strict=True))
 
     # SiO2 and MgO follow from M/T and the total.
     moles = {name: values * OXIDE_FORMULAS[name][1] / molar_mass(name) for name, values in oxides.items()}
     shared = (moles["Al2O3"] + moles["Cr2O3"]) / 2
     magnesium_without_silica = ratio * shared - (sum(moles.values()) - shared)
-    rest = random.normal(TYPICAL_TOTAL, 0.7, n) - sum(oxides.values())
+    rest = rng.normal(TYPICAL_TOTAL, 0.7, n) - sum(oxides.values())
     silicon = (rest - magnesium_without_silica * molar_mass("MgO")) / (molar_mass("SiO2") + ratio * molar_mass("MgO"))
     silica = silicon * molar_mass("SiO2")
 
-    scatter = random.normal(0, 0.012, (2, samples))[:, sample]
+    scatter = rng.normal(0, 0.012, (2, samples))[:, sample]
     return pd.DataFrame(
         {
             "sample": np.array([f"synthetic-srp-{number + 1:03d}" for number in range(samples)], object)[sample],

@@ -65,3 +65,14 @@ def locality_column(table: pd.DataFrame, name: str | None) -> str | None:
         return find_column(table, name)
     headed = (column for column in table if str(column).strip().lower() in ("locality", "location"))
     return next((column for column in headed if table[column].notna().any()), None)
+
+
+def place_names(column: pd.Series) -> pd.Series:
+    """Names that differ only in case or spacing take their first spelling, and blank ones are missing."""
+    codes, names = pd.factorize(column)
+    spelling: dict[str, str | None] = {"": None}
+    tidy = [
+        spelling.setdefault(" ".join(name.casefold().split()), name.strip()) if isinstance(name, str) else name
+        for name in names
+    ]
+    return pd.Series(np.array([*tidy, None], object)[codes], name=column.name, dtype=object)

@@ -74,11 +74,11 @@ class LogRatioSpace:
         return (self.log_ratios(oxides, limits) - self.mean) @ self.axes
 
 
-def without_rounding(oxides: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def without_rounding(oxides: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Spread values over the step to which they were rounded, or 0.01, 0.02 and 0.03 wt% would pass for groups."""
     step = np.zeros(oxides.shape)
     for decimals in (3, 2, 1):
         on_grid = np.isclose(oxides, oxides.round(decimals), rtol=0, atol=1e-7) & (oxides > 0)
         # One value in ten falls on the next coarser grid by chance.
         step[on_grid & (on_grid.sum(axis=0) > 0.3 * (oxides > 0).sum(axis=0))] = 10.0**-decimals
-    return oxides + step * random.uniform(-0.5, 0.5, oxides.shape)
+    return oxides + step * rng.uniform(-0.5, 0.5, oxides.shape)

@@ -103,9 +103,9 @@ def stability(points: np.ndarray, partition: Partition, method: str) -> np.ndarr
     k = len(partition.centres)
     if k == 1:
         return np.ones(1)
-    random, labels, overlaps = np.random.default_rng(0), partition.assign(points), []
+    rng, labels, overlaps = np.random.default_rng(0), partition.assign(points), []
     for _ in track(range(RESAMPLES), "Resampling the clusters"):
-        resample = random.choice(points, min(len(points), _RESAMPLED_POINTS))
+        resample = rng.choice(points, min(len(points), _RESAMPLED_POINTS))
         refitted = fit_partition(resample, k, method, starts=3).assign(points)
         shared = np.bincount(labels * k + refitted, minlength=k * k).reshape(k, k)
         either = shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared

@@ -77,12 +77,12 @@ def _interval(data: Labelled, predicted: np.ndarray) -> list[float]:
 
 def learning_curve(data: Labelled, settings: Settings) -> list[dict[str, float]]:
     """Balanced accuracy on the training rows and on held-out groups, as the training rows grow."""
-    random, curve = np.random.default_rng(0), []
+    rng, curve = np.random.default_rng(0), []
     folds = data.folds(_OUTER_FOLDS)
     for share in track((0.1, 0.25, 0.5, 0.75, 1.0), "Drawing the learning curve"):
         predicted, fits, sizes = np.zeros(len(data), int), [], []
         for train, held in folds:
-            by_class = [random.permutation(train[data.is_antigorite[train] == code]) for code in (0, 1)]
+            by_class = [rng.permutation(train[data.is_antigorite[train] == code]) for code in (0, 1)]
             part = data[np.concatenate([rows[: int(np.ceil(share * len(rows)))] for rows in by_class])]
             booster = fit_trees(part, settings)
             predicted[held] = predict_antigorite(booster, data[held], settings)

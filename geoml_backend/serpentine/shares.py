@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from geoml_backend.errors import GeoMLError
 from geoml_backend.serpentine.columns import CLASSES
+from geoml_backend.serpentine.labels import place_names
 from geoml_backend.tables.columns import find_column
 
 
@@ -30,7 +31,7 @@ def cluster_shares(spots: pd.DataFrame, by: str | ArrayLike, weights: ArrayLike 
     by: a column's name, or a group for each row; the groups are the result's index. Rows without one are left out.
     weights: one for each row. Shares are of the group's classified spots, and `n_samples` counts these, unweighted.
     """
-    keys = spots[find_column(spots, by)] if isinstance(by, str) else pd.Series(by)
+    keys = place_names(spots[find_column(spots, by)]) if isinstance(by, str) else pd.Series(by)
     groups, names = pd.factorize(keys, sort=True)
     classes = pd.Index(CLASSES).get_indexer(class_used(spots))
     counted = (groups >= 0) & (classes >= 0)
@@ -47,7 +48,7 @@ def cluster_shares(spots: pd.DataFrame, by: str | ArrayLike, weights: ArrayLike 
 
     table = pd.DataFrame(
         {"n_samples": np.bincount(groups, minlength=len(names)), **shares_of(classes, CLASSES)},
-        index=pd.Index(np.asarray(names), name=keys.name),
+        index=pd.Index(list(names), name=keys.name),
     )
     table["dominant_cluster"] = None
     if "serpentine_cluster" in spots and (clusters := cluster_order(spots["serpentine_cluster"].dropna().unique())):

@@ -6,6 +6,7 @@ import pandas as pd
 from geoml_backend.results import provenance
 from geoml_backend.serpentine.columns import CLASSES, HIGH, LOW, NOT_SERPENTINE, OXIDES, UNCERTAIN
 from geoml_backend.serpentine.formula import analyses_of
+from geoml_backend.serpentine.labels import place_names
 from geoml_backend.serpentine.shares import class_used, cluster_order, cluster_shares
 from geoml_backend.tables.standard import standardize
 
@@ -19,8 +20,10 @@ def summarize_samples(spots: pd.DataFrame) -> pd.DataFrame:
     `sample_class` is `L_Srp`, `H_Srp` or `both`: one thin section often holds several generations of serpentine.
     """
     locality = provenance(spots).get("clusters", {}).get("locality")
-    keys = [name for name in dict.fromkeys(("sample", locality)) if name in spots]
-    groups = spots.groupby(keys, sort=False, dropna=False, observed=True).ngroup().to_numpy()
+    keys = pd.DataFrame(spots[["sample"]]).reset_index(drop=True)
+    if locality in spots and locality != "sample":
+        keys[locality] = place_names(spots[locality])
+    groups = keys.groupby(list(keys), sort=False, dropna=False, observed=True).ngroup().to_numpy()
     shares = cluster_shares(spots, groups)
     classified = class_used(spots).notna().to_numpy()
     values = spots.reindex(columns=["p_antigorite", "M_T", "Mg_number"]).astype(float).reset_index(drop=True)
@@ -29,7 +32,7 @@ def summarize_samples(spots: pd.DataFrame) -> pd.DataFrame:
 
     high = shares.pop(f"{HIGH}_share")
     verdict = np.select([high < BOTH_FROM, high > 1 - BOTH_FROM, high.notna()], [0, 1, 2], -1)
-    table = pd.DataFrame(spots[keys]).iloc[np.unique(groups, return_index=True)[1]].reset_index(drop=True)
+    table = keys.iloc[np.unique(groups, return_index=True)[1]].reset_index(drop=True)
     return table.assign(
         sample_class=pd.Categorical.from_codes(verdict, [*CLASSES, "both"]),
         n_spots=np.bincount(groups),

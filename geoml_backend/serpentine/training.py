@@ -10,7 +10,7 @@ from geoml_backend.errors import GeoMLError, warn
 from geoml_backend.serpentine.boosting import GRIDS, Labelled, fit_trees, search_settings
 from geoml_backend.serpentine.columns import CLASSES, OXIDES
 from geoml_backend.serpentine.formula import analyses_of, is_mostly, is_whole_rock
-from geoml_backend.serpentine.labels import find_label_column, locality_column, read_labels
+from geoml_backend.serpentine.labels import find_label_column, locality_column, place_names, read_labels
 from geoml_backend.serpentine.scoring import learning_curve, split_scores, unseen_scores
 from geoml_backend.serpentine.trained import MATERIALS, TrainedClassifier, model_inputs, training_range
 from geoml_backend.tables.standard import standardize
@@ -33,7 +33,8 @@ def train_serpentine(
     """
     if search not in GRIDS:
         raise GeoMLError(f"The search must be {' or '.join(GRIDS)}, not '{search}'.")
-    standard = standardize(table)
+    # Without a column of names the index names the samples, but row numbers that repeat after a concat are no samples.
+    standard = standardize(table.reset_index(drop=True) if table.index.dtype.kind == "i" else table)
     class_column = class_column or find_label_column(standard)
     codes = read_labels(standard, class_column).codes.astype(int)
     analyses = analyses_of(standard)
@@ -48,8 +49,8 @@ def train_serpentine(
     whole_rock = is_mostly(is_whole_rock(standard), analyses)
     unit, groups = _groups(standard[usable], locality_column(standard, locality), codes[usable])
     everything = Labelled(model_inputs(analyses, whole_rock)[usable], codes[usable], groups)
-    random = np.random.default_rng(0)
-    by_class = (random.permutation(np.flatnonzero(everything.is_antigorite == code)) for code in (0, 1))
+    rng = np.random.default_rng(0)
+    by_class = (rng.permutation(np.flatnonzero(everything.is_antigorite == code)) for code in (0, 1))
     data = everything[np.sort(np.concatenate([rows[:_MOST_SCORED_PER_CLASS] for rows in by_class]))]
 
     split = train_test_split(np.arange(len(data)), test_size=TEST_SHARE, stratify=data.is_antigorite, random_state=0)
@@ -81,7 +82,7 @@ def _groups(rows: pd.DataFrame, locality: str | None, codes: np.ndarray) -> tupl
     """The largest unit that can be held out whole, and each row's group; a row with no locality goes by its sample."""
     samples = pd.factorize(rows["sample"], use_na_sentinel=False)[0]
     options = {"samples": samples}
-    if locality is not None and (places := pd.factorize(rows[locality])[0]).max() >= 0:
+    if locality is not None and (places := pd.factorize(place_names(rows[locality]))[0]).max() >= 0:
         unit = "localities" if (places >= 0).mean() > 0.5 else "localities or samples"
         options = {unit: np.where(places >= 0, places, places.max() + 1 + samples), **options}
     for unit, groups in options.items():

@@ -41,7 +41,7 @@ def test_no_output_replaces_the_input(geoml, probe, tmp_path, options):
     before = table.read_bytes()
     code, _, message = geoml("serpentine", table, *options)
     assert (code, table.read_bytes()) == (1, before)
-    assert "input" in message
+    assert "a_samples.csv" in message
 
 
 def test_every_figure_is_drawn_from_files(geoml, probe, trained, tmp_path):
@@ -69,7 +69,9 @@ def test_whole_rocks_train_classify_and_map(geoml, shared, tmp_path):
 
 
 def test_a_raw_cameca_export_shows_its_mixed_spots(geoml, shared, tmp_path):
-    assert geoml("serpentine", shared / "files/cameca_export.txt", "-o", tmp_path / "spots.csv")[0] == 0
+    code, _, notes = geoml("serpentine", shared / "files/cameca_export.txt", "-o", tmp_path / "spots.csv")
+    assert code == 0
+    assert all(note.startswith("Note: Too few") for note in notes.splitlines())
     spots = pd.read_csv(tmp_path / "spots.csv")
     hydrous = spots[["SiO2", "Al2O3", "FeOT", "MgO", "CaO"]].sum(axis=1).between(78, 88)
     mixed = spots[hydrous & spots.M_T.between(1.05, 1.345)]

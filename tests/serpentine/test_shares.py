@@ -39,3 +39,8 @@ def test_unclassified_tables_are_refused():
 
 def test_order():
     assert cluster_order(["H_1", "L_10", "L_2"]) == ["L_2", "L_10", "H_1"]
+
+
+def test_stray_spaces_and_capitals_do_not_split_a_locality():
+    typed = SPOTS.assign(site=["a", "a ", " A", "a", "a", "b", " "])
+    pd.testing.assert_frame_equal(cluster_shares(typed, "site"), cluster_shares(SPOTS, "site"))

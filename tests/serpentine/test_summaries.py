@@ -25,3 +25,7 @@ def test_clusters_report_their_composition(clustered):
     assert clusters.n_spots.sum() == clustered.serpentine_class.count()
     assert clusters.Al2O3.tolist() == pytest.approx([0.15, 2.4, 0.7, 2.5, 0.4], rel=0.1)
     assert (clusters.stability > 0.9).all()
+
+
+def test_samples_may_also_be_the_index(clustered):
+    assert len(summarize_samples(clustered.set_index("sample", drop=False))) == 60
