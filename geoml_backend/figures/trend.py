@@ -73,6 +73,8 @@ def plot_trend(
     x, calls, low, high = x[placed], calls[placed], low[placed], high[placed]
     known = np.isfinite(values)
     legend = call_legend(calls[known], is_bound[known])
+    # Samples without a value, such as those that were not judged, must not stretch the axis.
+    occupied = x[drawn] if (drawn := (known | is_bound).any(axis=1)).any() else x
     below = 0.0
     for place, (panel, element) in enumerate(zip(sheet.panels, shown, strict=True)):
         value, bound, interval = values[:, place], is_bound[:, place], (low[:, place], high[:, place])
@@ -86,7 +88,7 @@ def plot_trend(
         if categories:
             below = _category_axis(panel, categories, sheet.width / columns - 30, labelled=is_lowest)
         else:
-            below = _number_axis(panel, x, is_date=column.dtype.kind == "M")
+            below = _number_axis(panel, occupied, is_date=column.dtype.kind == "M")
     left_out = int((chosen.judged & ~placed).sum())
     footnote = chosen.footnote(f"Left out by {shortened(name)}: {left_out:,}" if left_out else "")
     return sheet.finish(chosen.count(placed), legend, footnote, below=below, above=13, between=4 if categories else 16)

@@ -85,3 +85,8 @@ def test_values_below_detection_are_bounds(results_of, points):
 def test_bad_options_are_named(hole, options, cause):
     with pytest.raises(GeoMLError, match=cause):
         plot_trend(hole, **options)
+
+
+def test_a_sample_that_was_not_judged_does_not_stretch_the_axis(results_of):
+    (ax,) = plot_trend(results_of(3, unjudged=[2]).assign(km=[0, 10, 900]), "km", "Rb").axes
+    assert ax.get_xlim() == pytest.approx((-0.5, 10.5))
