@@ -21,7 +21,7 @@ MISSING = re.compile(
     r"[-–—−_.*?/ ]*|n[./ ]*[admrs]\.?|nan|<na>|null|none|missing|no data|ins|lnr|nss|i\.?s\.?|"
     r"not (?:analy[sz]ed|determined|measured|reported|available|given)|#[a-z/0]+[!?]?"
 )
-_BELOW = re.compile(
+BELOW = re.compile(
     r"(?:<|b|below|u)[. ]*(?:d[. ]*l|l[. ]*o[. ]*[dqr]|l?ld|mdl|det\w*[. ]*(?:lim\w*)?|d)\.?|<|lod|dl|tr\.?|trace|"
     r"not detected|b\.?l\.?"
 )
@@ -106,7 +106,7 @@ def _read_odd_cell(cell: str, unit: str) -> tuple[str | None, bool, bool, float]
     text = re.sub("[−–]", "-", plain_text(cell)).strip("'\x00")
     if MISSING.fullmatch(text):
         return None, False, False, 1.0
-    if _BELOW.fullmatch(text):
+    if BELOW.fullmatch(text):
         return "0", True, False, 1.0
     text, units = split_units(text) if unit else (text, set())
     text = re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", text.strip())

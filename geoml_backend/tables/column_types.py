@@ -40,7 +40,7 @@ def _typed(name: str, text: pa.ChunkedArray, marks: str, keep_text: bool) -> np.
         numbers = _spelled_numbers(text, marks)
     if numbers is None:
         return text.to_pandas()
-    if is_measure:
+    if is_measure or (numbers > np.floor(numbers)).any():
         return numbers
     # 007 and twenty-digit codes are names.
     if matches(text, r"^(0\d+|\d{16,})$").any():

@@ -1,18 +1,18 @@
 """Finding the header of a table among titles, and joining its rows into one name a column."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from geoml_backend.chemistry.units import MAJOR_ELEMENTS, is_element, split_units
-from geoml_backend.tables.cells import MISSING, NUMBER
+from geoml_backend.tables.cells import BELOW, MISSING, NUMBER
 from geoml_backend.tables.headers import CONTENT, OTHER, is_limit, is_not_content, parse_header, plain_text
 
 Rows = Sequence[Sequence[str]]
 
 _VALUE = re.compile(rf"[<>≤−]? ?{NUMBER}")
-_HEADER_LABEL = re.compile(r"(?:analy\w+ )?(?:units?(?: symbol)?|methods?(?: code)?|technique)")
+_HEADER_LABEL = re.compile(r"(?:analy\w+ )?(?:units?(?: symbol)?|methods?(?: code)?|technique)(?: ?[\[(].*)?:?")
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,16 @@ class Header:
 
 def is_value(cell: str) -> bool:
     return bool(_VALUE.fullmatch(cell))
+
+
+def _words(cells: Sequence[str]) -> list[str]:
+    """The cells that are neither gaps nor remarks on detection."""
+    texts = (plain_text(cell) for cell in cells)
+    return [text for text in texts if not (MISSING.fullmatch(text) or BELOW.fullmatch(text) or is_value(text))]
+
+
+def is_all_words(cells: Sequence[str]) -> bool:
+    return not any(map(is_value, cells)) and sum(word[0].isalpha() for word in _words(cells)) > len(cells) / 2
 
 
 def count_analytes(cells: Sequence[str], known: Collection[str] = ()) -> float:
@@ -65,7 +75,7 @@ def read_header(rows: Rows, start: int) -> Header:
             limits = list(row)
         elif _continues_header(row, analytes):
             names = _joined(names, row)
-        elif not _HEADER_LABEL.fullmatch(plain_text(label)):
+        elif not any(_HEADER_LABEL.fullmatch(plain_text(cell)) for cell in row):
             break
         end = place + 1
     for row in reversed(rows[max(start - 3, 0) : start]):
@@ -79,11 +89,10 @@ def _continues_header(row: Sequence[str], analytes: list[int]) -> bool:
     if any(map(is_value, row)) or count_analytes(row) > max(2, len(analytes) / 2):
         return False
     texts = [plain_text(cell) for cell in row]
-    words = [texts[place] for place in analytes if not MISSING.fullmatch(texts[place])]
-    words = [word for word in words if not re.match(r"[<>\d]|b\W?d|below", word) or is_not_content(word)]
+    words = [word for word in _words([row[place] for place in analytes]) if not word[0].isdigit() or "σ" in word]
     units = [text for text in texts if re.fullmatch(r"\W*(?:dec\w*\W*)?(?:deg\w*|°)\W*(?:min\w*|[nsew])?\W*", text)]
     stated = [word for word in words if split_units(word)[1]]
-    return bool(stated or units) or len(words) > len(analytes) / 2 > 0
+    return bool(stated or units or _roles(row) >= {"sample", "latitude"}) or len(words) > len(analytes) / 2 > 0
 
 
 def _joined(names: list[str], row: Sequence[str]) -> list[str]:
@@ -113,23 +122,26 @@ def _under(names: list[str], row: Sequence[str], analytes: list[int]) -> list[st
 def in_groups(names: Sequence[str], labels: Sequence[str]) -> list[str]:
     """Carry a label such as `Trace elements (ppb)` or `Cations` on to the columns that it spans."""
     meanings = [parse_header(name) for name in names]
-    repeats = Counter(meaning.analyte for meaning in meanings if meaning.role == CONTENT)
-    by_element = any(meaning.species == "Si" for meaning in meanings)
-    grouped, label, start = [], "", 0
-    for place, (name, meaning) in enumerate(zip(names, meanings, strict=True)):
-        if labels[place]:
-            label, start = labels[place], place
-        units = split_units(plain_text(label))[1]
-        unit = units.pop() if len(units) == 1 else ""
-        if meaning.role == CONTENT and not meaning.unit:
-            if start and repeats[meaning.analyte] > 1 and is_not_content(label):
-                name = f"{name} ({label[:60]})"
-            # A label seldom marks where its group ends, so it gives a unit only to columns that could be in it.
-            elif is_element(meaning.species) and (
-                unit in ("ppb", "ppt")
-                or (unit == "ppm" and start and meaning.species in MAJOR_ELEMENTS)
-                or (unit == "wt%" and by_element and meaning.species in MAJOR_ELEMENTS)
-            ):
-                name = f"{name} ({unit})"
-        grouped.append(name)
+    first = next(place for place, name in enumerate([*names, "end"]) if name)
+    starts = [place for place, label in enumerate(labels) if label]
+    grouped = list(names)
+    for start, end in pairwise([*starts, len(names)]):
+        label = labels[start]
+        members = [place for place in range(start, end) if meanings[place].role == CONTENT]
+        elements = [place for place in members if is_element(meanings[place].species) and not meanings[place].unit]
+        majors = [place for place in elements if meanings[place].species in MAJOR_ELEMENTS]
+        is_title = start <= first and len(starts) == 1
+        if not is_title and len(label) < 80 and is_not_content(label):
+            elsewhere = {meaning.analyte for place, meaning in enumerate(meanings) if not start <= place < end}
+            marked, mark = [place for place in members if meanings[place].analyte in elsewhere], label
+        else:
+            units = split_units(plain_text(label))[1]
+            mark = units.pop() if len(units) == 1 else ""
+            # The last group has no marked end, so it lends its unit only to columns that could well be in it.
+            if mark == "wt%" and any(meanings[place].species == "Si" for place in majors):
+                marked = [place for place in elements if end < len(names) or place <= majors[-1]]
+            else:
+                marked = elements if mark in ("ppb", "ppt") else majors if mark == "ppm" and not is_title else []
+        for place in marked:
+            grouped[place] = f"{names[place]} ({mark})"
     return grouped

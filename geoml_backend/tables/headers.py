@@ -9,6 +9,7 @@ from geoml_backend.chemistry.units import MAJOR_ELEMENTS, SPECIES, is_element, s
 
 AS_GIVEN = "_as_given"  # ends the name of an input column that is kept, but never read again
 CONTENT, LIMIT, NOT_CONTENT, UNCLEAR, OTHER = "content", "detection limit", "not a content", "unclear", "other"
+UNKNOWN_WORDS = 2  # the rank of a content whose header says more than we understand
 
 
 @dataclass(frozen=True)
@@ -50,12 +51,12 @@ _SPECIES_BY_WORD = {
     **{species.lower(): species for species in SPECIES},
     **{name: symbol for symbol, name, _, _ in _ELEMENTS},
     **{"aluminum": "Al", "cesium": "Cs", "silica": "SiO2", "alumina": "Al2O3", "a12o3": "Al2O3", "ai2o3": "Al2O3"},
-    **{"paf": "LOI", "ppc": "LOI"},
+    **{"mloi": "LOI", "paf": "LOI", "ppc": "LOI"},
     **_ISOTOPES,
 }
 
 _TOTAL = r"t|tot|total|sum|σ|∑|\*"
-_METHOD = r"xrf|wd|ed|[we]dxrf|la|(?:la|hr|mc|q)?icp\w*|ms|[ao]es|i?naa|aas?|emp|empa|epma|[ew]ds|sem|sims|tims|dcp|fus"
+_METHOD = r"xrf|wd|ed|[we]dxrf|la|(?:la|hr|mc|q)?icp\w*|ms|[ao]es|i?naa|aas?|emp|empa|epma|[ew]ds|sem|sims|tims|[lmh]r|dcp|fus"
 _RENORMALISED = r"n|norm|normali[sz]ed|anhydrous|anhyd|anh|dry|recalc|recalculated|volatile|free"
 _HARMLESS = re.compile(
     rf"{_TOTAL}|{_METHOD}|[a-e]|\d+|conc|concentration|content|value|measured|meas|mean|average|avg|raw|in|by|"
@@ -69,9 +70,10 @@ _NOT_CONTENT = re.compile(
     r"sig|sigma|err|errors?|unc|uncert\w*|precision|rel|ratios?|apfu|pfu|a\.p\.f\.u|cations?|ions|formula|atoms?|"
     r"atomic|at(?=[. _]*(?:%|pct))|[mnu]?mol\w*|cps|counts?|int|intensity|chondrite|cn|pm|morb|anomaly|initial|ini|"
     r"eps|epsilon|delta|calc|calculated|model\w*|pred\w*|min|max|lo|hi|protolith|mobility|change|residual|blank|"
-    r"recovery|flag|qualifier|method|units?|log\d*|ln|clr|eq|equiv|hot|100g)(?![a-z])"
+    r"recovery|flag|qualifier|method|units?|log\d*|ln|clr|eq|equiv|hot|100g|net|bg|qual)(?![a-z])"
 )
 _PHRASES = (
+    (re.compile(r"^[a-z]{1,2} ?\d? ?o(?: ?\d)?t?\b"), lambda match: match[0].replace(" ", "")),
     (
         re.compile(r"(?<![a-z])l\.? ?o\.? ?i(?![a-z])\.?|loss[ _]on[ _]ignition|ig(?:n|nition)?[. _]*loss|p\.a\.f\.?"),
         " loi ",
@@ -81,8 +83,7 @@ _PHRASES = (
     (re.compile(r"(?<![a-z])(fe(?:[o0]|2[o0]3)?)(?:t|tot|total)(?![a-z])"), r" \1 total "),
     (re.compile(r"(?<=[a-z0-9])(pp[mb]|wt|pct)(?![a-z])"), r" \1"),
     (re.compile(r"(?<=o[235])([a-en])\b"), r" \1"),
-    (re.compile(r"^([a-z]{1,2}) (\d) ?o\b|^([a-z]{1,2}\d?) ?o (\d)\b"), lambda match: match[0].replace(" ", "")),
-    (re.compile(r"(?<=[a-z]\do) (?=\d\b)"), ""),
+    (re.compile(r"(?<![a-z])feto3"), " fe2o3 total "),
 )
 
 _NAME = r"(?:name|id|no|nr|num|number|code|label|identifier|n|#)"
@@ -92,7 +93,7 @@ _SAMPLE_NAMES = (
     rf"(?:(?:field|lab) ?)?(?:sample|samp|smp|spl) ?{_NAME}*|{_NAME} sample",
     rf"(?:specimen|muestra|amostra|[eé]chantillon|probe|campione|field|lab)(?: ?{_NAME})?|образец|样品\w*|試料\w*",
     r"name|label",
-    rf"(?:analysis|spot)(?: ?{_NAME})?|id",
+    rf"(?:analysis|spot|label|text)(?: ?{_NAME})?|id",
 )
 _ROLES = (
     *((pattern, "sample") for pattern in _SAMPLE_NAMES),
@@ -202,5 +203,5 @@ def _qualified(species: str, unit: str, words: list[str]) -> Meaning:
     if species in MAJOR_ELEMENTS and {"ox", "oxide"} & set(words):
         species = MAJOR_ELEMENTS[species]
     by_mass_spectrometry = is_element(species) and any(word.endswith("ms") for word in words)
-    rank = 3 if renormalised else 2 if unknown else 0 if by_mass_spectrometry else 1
+    rank = 3 if renormalised else UNKNOWN_WORDS if unknown else 0 if by_mass_spectrometry else 1
     return Meaning(CONTENT, species, unit, rank=rank)

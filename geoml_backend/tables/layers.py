@@ -12,6 +12,7 @@ import pyogrio
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from geoml_backend.errors import GeoMLError
+from geoml_backend.tables.column_types import tidy_text
 from geoml_backend.tables.grid import MAX_ROWS, check_size
 from geoml_backend.tables.header_rows import count_analytes
 from geoml_backend.tables.stamp import STAMP_NAME, Stamp, parse_stamp
@@ -46,6 +47,8 @@ def layer_stamps(path: Path) -> dict[str, Stamp | None]:
 
 def layers_by_promise(path: Path) -> dict[str, bool]:
     """Whether each layer holds results or analyses: our latest results first, then analyses, then the rest."""
+    if path.suffix.lower() != ".gpkg":
+        return {path.stem: True}
     with _opening(path):
         names = [name for name, _ in pyogrio.list_layers(path)]
         if len(names) < 2:
@@ -58,7 +61,8 @@ def layers_by_promise(path: Path) -> dict[str, bool]:
     return promising | {name: False for name in names if name not in promising}
 
 
-def read_layer(path: Path, layer: str) -> tuple[pd.DataFrame, Stamp | None]:
+def read_layer(path: Path, name: str) -> tuple[pd.DataFrame, Stamp | None]:
+    layer = name if path.suffix.lower() == ".gpkg" else 0
     is_json = _SIGNATURES[path.suffix.lower()] == b"{"
     options = {"DATE_AS_STRING": "YES"} if is_json else {}
     with _opening(path):
@@ -73,10 +77,16 @@ def read_layer(path: Path, layer: str) -> tuple[pd.DataFrame, Stamp | None]:
             shapes = gpd.array.from_wkb(table[geometry_name].to_numpy(), crs=meta["crs"], on_invalid="ignore")
             table = table.drop_columns(geometry_name)
         stamp = _stamp(info)
+        if not stamp:
+            table = pa.table(
+                [tidy_text(c) if pa.types.is_string(c.type) else c for c in table.columns], table.column_names
+            )
         frame = table.to_pandas()
     if stamp:
         # GeoJSON has no types, so a column without values comes back as text.
-        empty = [name for name in table.column_names if table[name].null_count == len(table) and name not in stamp.text]
+        empty = [
+            field for field in table.column_names if table[field].null_count == len(table) and field not in stamp.text
+        ]
         frame = frame.astype(dict.fromkeys(empty, float)) if is_json else frame
     if shapes is None:
         return frame, stamp

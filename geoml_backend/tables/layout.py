@@ -19,6 +19,7 @@ from geoml_backend.tables.header_rows import (
     count_analytes,
     find_header_row,
     in_groups,
+    is_all_words,
     is_value,
     read_header,
 )
@@ -78,6 +79,8 @@ def _blocks(grid: Grid, start: int) -> list[Layout]:
             header = replace(header, end=again.end) if grid.rows(top, 1) == grid.rows(header.row, 1) else again
             bare = _without_values(grid.cells.slice(0, bottom), header.names, min(header.end, bottom))
         blocks.append(_body(grid, header, bare[bare < bottom], bottom))
+        if header.row == top != start:
+            blocks[-1].messages.append(f"Another table starts at row {top + 1}; its rows were added below the first's.")
     return blocks
 
 
@@ -143,7 +146,12 @@ def _turned(rows: Rows, labels: int) -> Layout:
         names[place] = name
     names = in_groups(names, sections)
     header = replace(header, names=[names[place] for place in kept])
-    cells = grid_of(turned).cells
+    # Columns of methods or remarks, and a repeat of the labels, may stand among the samples.
+    analytes = [place for place, name in enumerate(header.names) if parse_header(name).role == CONTENT]
+    body = [
+        ("",) * len(row) if is_all_words([row[place] for place in analytes]) else row for row in turned[header.end :]
+    ]
+    cells = grid_of([*turned[: header.end], *body]).cells
     layout = _body(Grid(cells), header, _without_values(cells, header.names, header.end), len(turned))
     layout.row_word = "column"
     roles = [parse_header(name).role for name in layout.cells.column_names]
@@ -180,9 +188,12 @@ def _body(grid: Grid, header: Header, bare: np.ndarray, end: int) -> Layout:
     if grid.widths is not None:
         messages = _check_widths(grid, np.delete(np.arange(start, end), bare - start), int(grid.widths[header.row]))
     keep[bare[_are_notes(grid, cells, bare, label, keep)]] = False
-    summaries = keep & _are_summaries(cells[label], keep)
+    labels = cells[label]
+    if labels.slice(start).null_count and label != first:
+        labels = pc.coalesce(labels, cells[first])
+    summaries = _are_summaries(cells, header.names, labels, keep)
     if summaries.any():
-        found = name_some(cells[label].filter(summaries).unique().to_pylist())
+        found = name_some(labels.filter(summaries).unique().to_pylist())
         messages.append(f"Left out {found}, as statistics of the table and not samples.")
         keep &= ~summaries
     cells = cells.slice(start) if keep[start:].all() else cells.filter(keep)
@@ -194,7 +205,7 @@ def _are_notes(grid: Grid, cells: pa.Table, rows: np.ndarray, label: int, body: 
     if not len(rows):
         return np.zeros(0, bool)
     bare = cells.take(rows)
-    filled = np.array([matches(column, r"\S") for column in bare.columns])
+    filled = np.array([matches(column, r"[^\s–—-]") for column in bare.columns])
     count = filled.sum(axis=0)
     samples = body.copy()
     samples[rows] = False
@@ -217,8 +228,13 @@ def _are_notes(grid: Grid, cells: pa.Table, rows: np.ndarray, label: int, body: 
     return notes
 
 
-def _are_summaries(labels: pa.ChunkedArray, body: np.ndarray) -> np.ndarray:
+def _are_summaries(cells: pa.Table, names: list[str], labels: pa.ChunkedArray, body: np.ndarray) -> np.ndarray:
     found = matches(labels, rf"(?i)^\s*({_SPREAD}|{_CENTRE}):?\s*$") & body
+    latitudes = [place for place, name in enumerate(names) if parse_header(name).role == "latitude"]
+    places = np.flatnonzero(found)
+    for place, row in zip(places, rows_of(cells.take(places)) if len(places) else (), strict=True):
+        # A described and located row is a sample, even one called "2 SE".
+        found[place] = not (any(row[axis] for axis in latitudes) and sum(not is_value(c) for c in row if c) > 1)
     places = np.flatnonzero(found)
     means = places[matches(labels.take(places), f"(?i){_CENTRE}")]
     # Where a table gives little else, its means are its samples.

@@ -1,11 +1,13 @@
 """Merging the rows of one sample that different methods reported."""
 
+import re
+
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 
 from geoml_backend.tables.cells import holds_numbers
-from geoml_backend.tables.headers import CONTENT, parse_header
+from geoml_backend.tables.headers import CONTENT, parse_header, plain_text
 from geoml_backend.tables.standard import DOUBTFUL, LIMIT_SUFFIX, STANDARD_COLUMNS, standardize
 
 USUAL_INPUTS = ("Th", "Nb", "Zr", "TiO2")
@@ -45,19 +47,24 @@ def completed_by_merging(samples: gpd.GeoDataFrame) -> int:
     partial = partial[samples["sample"].iloc[partial].duplicated(keep=False).to_numpy()]
     if not len(partial):
         return 0
-    groups = _sample_groups(samples[["sample", "geometry"]].iloc[partial])
+    groups = _sample_groups(samples[["sample", "geometry", *_material_columns(samples)]].iloc[partial])
     return int(pd.DataFrame(measured.T[partial]).groupby(groups).any().all(axis=1).sum())
 
 
+def _material_columns(samples: pd.DataFrame) -> list[str]:
+    return [name for name in samples.columns if re.fullmatch(r"(?:analy[sz]ed |type of )?material", plain_text(name))]
+
+
 def _sample_groups(samples: gpd.GeoDataFrame) -> np.ndarray:
-    """Number the samples in order. One name at two places is two samples, and a row without a name is its own."""
+    """Number the samples in order. One name at two places, or on a rock and on its glass, is two samples."""
     names = pd.factorize(samples["sample"])[0]
     names = np.where(names < 0, -1 - np.arange(len(names)), names)
-    corner = pd.DataFrame(samples.geometry.array.bounds[:, :2])
-    corner = corner.fillna(corner.groupby(names).transform("first")).round(
-        2 if samples.crs and samples.crs.is_geographic else -3
-    )
-    return corner.groupby([names, corner[0], corner[1]], sort=False, dropna=False).ngroup().to_numpy()
+    decimals = 2 if samples.crs and samples.crs.is_geographic else -3
+    keys = pd.DataFrame(samples.geometry.array.bounds[:, :2].round(decimals))
+    for name in _material_columns(samples):
+        keys[name] = samples[name].astype("string").str.replace(r"\s*\[.*", "", regex=True).str.lower().array
+    keys = keys.fillna(keys.groupby(names).transform("first"))
+    return keys.groupby([names, *(keys[name] for name in keys)], sort=False, dropna=False).ngroup().to_numpy()
 
 
 def _join_texts(merged: pd.DataFrame, column: pd.Series, groups: np.ndarray) -> None:

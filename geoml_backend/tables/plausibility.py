@@ -23,9 +23,20 @@ def report_implausible(values: Mapping[str, np.ndarray], findings: Findings) -> 
     for name in majors:
         rows = findings.name_rows(beyond.pop(name), pd.Series(values[name]))
         findings.messages.append(f"{name} is implausibly high for a rock in {rows}; it was read as written.")
+    if "SiO2" in values and (low := (values["SiO2"] < 1) & _total_below(values, 1.1)).any():
+        findings.messages.append(
+            f"The oxides total about 1 or less in {findings.name_rows(low)}, as if they were fractions and not wt%; "
+            "they were read as written."
+        )
     if beyond:
         rows = findings.name_rows(np.logical_or.reduce(list(beyond.values())))
         findings.messages.append(
             f"Contents of {name_some(beyond)} are implausibly high in {rows}, as if ppb had been typed as ppm; "
             "they were read as written."
         )
+
+
+def _total_below(values: Mapping[str, np.ndarray], most: float) -> np.ndarray | bool:
+    if not (values["SiO2"] < most).any():
+        return False
+    return np.nansum([values[name] for name in MAJOR_OXIDES if name in values], axis=0) < most

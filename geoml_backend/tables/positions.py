@@ -1,5 +1,9 @@
 """The position of each sample, from a frame's geometry or its columns."""
 
+import gc
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import geopandas as gpd
@@ -8,7 +12,7 @@ import pandas as pd
 import pyproj
 import shapely
 
-from geoml_backend.errors import GeoMLError, warn
+from geoml_backend.errors import GeoMLError, name_some, warn
 from geoml_backend.tables.cells import holds_numbers, read_cells
 from geoml_backend.tables.columns import Meanings, column_meanings, free_name, with_unique_columns
 from geoml_backend.tables.coordinates import (
@@ -87,6 +91,7 @@ def locate(
         return shapes
     consumed = shapes.consumed if shapes and has_geometry(frame) else ()
     if crs and eastings and northings:
+        _refuse_several_zones(frame)
         findings.placed_by += [eastings[0], northings[0]]
         x, y = (_read_metres(frame, names[0], findings, marks) for names in (eastings, northings))
         return replace(_from_plane(x, y, crs, findings), consumed=consumed)
@@ -100,6 +105,19 @@ def locate(
             "known: give it with --crs (crs= in Python), such as EPSG:32750, or EPSG:4326 for degrees."
         )
     return replace(positions, consumed=consumed)
+
+
+def _refuse_several_zones(frame: pd.DataFrame) -> None:
+    for name in frame.columns:
+        if re.fullmatch(r"(?:utm|mga|amg|grid)?[ _]?zone", plain_text(name)):
+            labels = (re.fullmatch(r"(\d\d?)(?:\.0)? ?[a-z]?", plain_text(label)) for label in frame[name].unique())
+            zones = sorted({int(label[1]) for label in labels if label})
+            # A plain "zone" is as likely to number alteration zones, from 1.
+            if len(zones) > 1 and (plain_text(name) != "zone" or zones[0] > 6):
+                raise GeoMLError(
+                    f"Column '{name}' has the zones {name_some(zones)}, which one coordinate system cannot serve; "
+                    "give latitudes and longitudes, or a table for each zone."
+                )
 
 
 def _is_stage(meanings: Meanings, x: str) -> bool:
@@ -146,6 +164,18 @@ def _read_metres(frame: pd.DataFrame, name: str, findings: Findings, marks: str)
     return cells.value
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Python's search for garbage among a million new objects takes three times as long as making them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def _from_plane(x: np.ndarray, y: np.ndarray, crs: pyproj.CRS, findings: Findings) -> Positions:
     """Points, without those that cannot be on the Earth."""
     wrong = (x == 0) & (y == 0)
@@ -166,7 +196,8 @@ def _from_plane(x: np.ndarray, y: np.ndarray, crs: pyproj.CRS, findings: Finding
     # Making a point costs more than reading its row, and the samples of a site can share one.
     site_of, sites = pd.factorize(np.where(unknown, np.nan, x + 1j * y))
     x, y = np.append(sites.real, np.nan), np.append(sites.imag, np.nan)
-    points = shapely.points(x, y)
+    with _without_collection():
+        points = shapely.points(x, y)
     points[-1] = shapely.Point()
     return Positions(gpd.array.GeometryArray(points[site_of], crs=crs), _rounding_km(x, y, crs)[site_of])
 

@@ -50,7 +50,7 @@ def read_samples(
     `sheet` (a name, or a number from 1) and `layer` default to the first that holds analyses. `crs` is the
     coordinate system of eastings and northings. `columns` says what a column holds, such as
     `{"Ti": "Ti ppm", "Lab no": "sample", "Y": "ignore"}`. `positions` is a second table, joined on the sample or
-    locality or on the column `join_on`. `merge` makes one row of the rows that share a sample name and a position.
+    locality or on the column `join_on`. `merge` makes one row of the rows that share a name, position and material.
     """
     reading = read_table(
         path, sheet=sheet, layer=layer, crs=crs, columns=columns, positions=positions, join_on=join_on, merge=merge
@@ -104,6 +104,8 @@ def read_table(
     samples.index = pd.RangeIndex(len(samples))
     if merge:
         samples = merge_samples(samples, standardizer.part_iron)
+        if len(apart := samples["sample"][samples["sample"].duplicated()].dropna().unique()):
+            findings.messages.append(f"Rows that differ in position or material were kept apart: {name_some(apart)}.")
     elif not table.stamp and (count := completed_by_merging(samples)):
         findings.messages.append(
             f"Rows of the same sample were kept apart; merging them (--merge) would give {count:,} "
@@ -116,7 +118,7 @@ def require_analyses(reading: Reading, path: FilePath) -> None:
     if not reading.columns.values and not _holds_results(reading.table):
         raise GeoMLError(
             f"No analyses were found in {path}: none of its columns ({name_some(reading.table.frame.columns)}) "
-            "names an element or oxide, such as SiO2 or Zr."
+            "plainly names an element or oxide, such as SiO2 or Zr; say what they hold with --column."
         )
 
 

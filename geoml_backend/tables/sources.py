@@ -1,12 +1,13 @@
 """One input column as a source of an analyte: its unit, and the cells that cannot be trusted."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from geoml_backend.chemistry.elements import PPM_PER_PERCENT, TRACE_ELEMENTS, cation_fraction
+from geoml_backend.chemistry.elements import PPM_PER_PERCENT, cation_fraction
 from geoml_backend.chemistry.units import (
     MAJOR_ELEMENTS,
     PPM_PER_UNIT,
@@ -16,7 +17,7 @@ from geoml_backend.chemistry.units import (
     to_standard,
     usual_unit,
 )
-from geoml_backend.tables.cells import read_cells
+from geoml_backend.tables.cells import as_text, matches, read_cells
 from geoml_backend.tables.columns import Meanings
 from geoml_backend.tables.headers import AS_GIVEN, CONTENT, LIMIT, plain_text, without_repeat_number
 
@@ -50,10 +51,17 @@ class SourceReader:
         for name, meaning in meanings.items():
             if meaning.role == CONTENT:
                 self.columns_of.setdefault(meaning.species, []).append(name)
+        self._flags = {
+            meaning.species: name
+            for name, meaning in meanings.items()
+            if meaning.species and re.search(r"(?i)[ _](?:flag|qual|qualifier|q)$", str(name))
+        }
 
     def is_as_written(self, name: str) -> bool:
         """Whether a standard column is in its standard unit, whatever its values."""
         meaning = self.meanings[name]
+        if meaning.species in self._flags and f"{name}{AS_GIVEN}" not in self.meanings:
+            return False
         if not is_element(meaning.species) or f"{name}{AS_GIVEN}" in self.meanings:
             return not meaning.chosen
         in_mineral_table = name in _MINERAL_OXIDE and ("Si" in self.columns_of or "Mg" in self.columns_of)
@@ -65,6 +73,8 @@ class SourceReader:
         cells = read_cells(self.frame[name], self.marks, unit)
         value = np.where(np.isin(cells.value, _NO_DATA_CODES), np.nan, cells.value)
         below = cells.below | (value <= 0) if species != "LOI" else cells.below
+        if name != meaning.analyte or f"{name}{AS_GIVEN}" not in self.meanings:
+            below = below | (self._flagged_below(species) & ~np.isnan(value))
         source = Source(name, species, unit, np.where(below, np.nan, value), np.where(below, value.clip(0), np.nan))
         source.doubts["not a number"] = cells.unreadable
         is_standard = name == meaning.analyte and self.is_as_written(name)
@@ -115,12 +125,16 @@ class SourceReader:
             source.refusal = "disagrees with its oxide"
 
     def _settle_chromium_or_nickel(self, source: Source) -> None:
-        traces = set(self.columns_of) & set(TRACE_ELEMENTS) - set(_MINERAL_OXIDE)
+        traces = set(self.columns_of) & {"Zr", "Nb", "Y", "Sr", "Rb", "La", "Th"}
         if median(source.value / self._from_oxide(_MINERAL_OXIDE[source.species])) < 0.01:
             source.refusal = "disagrees with its oxide"
         elif not traces and "SiO2" not in self.columns_of and median(self._numbers("Si")) < 100:
             source.unit = "wt%"
             source.guess = "no unit is stated, so it was read as wt%, like Si"
+
+    def _flagged_below(self, species: str) -> np.ndarray | bool:
+        """Databases keep the `<` of a detection limit in a column of its own, such as `Rb_qual`."""
+        return species in self._flags and matches(as_text(self.frame[self._flags[species]]), "^[<LU]$")
 
     def _state_limits(self, source: Source) -> None:
         """Give `b.d.l.` the limit that a column such as `Rb LOD` holds."""

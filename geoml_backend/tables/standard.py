@@ -12,7 +12,7 @@ from geoml_backend.errors import GeoMLError, warn
 from geoml_backend.tables.cells import NUMBER, as_text, decimal_marks, holds_numbers, matches, read_cells
 from geoml_backend.tables.columns import Meanings, column_meanings, free_name, with_unique_columns
 from geoml_backend.tables.findings import Findings
-from geoml_backend.tables.headers import AS_GIVEN, CONTENT, OTHER, parse_header, without_repeat_number
+from geoml_backend.tables.headers import AS_GIVEN, CONTENT, OTHER, UNKNOWN_WORDS, parse_header, without_repeat_number
 from geoml_backend.tables.iron import counted_twice
 from geoml_backend.tables.sources import MOST_PERCENT, Source, SourceReader, median
 
@@ -160,7 +160,10 @@ class Standardizer:
         sources: dict[str, Source] = {}
         for name in names:
             source = self._reader.read(name)
+            # A repeated header, or one with words that we do not know, may be over errors or another material.
             first = sources.get(without_repeat_number(name))
+            if self.meanings[name].rank == UNKNOWN_WORDS:
+                first = next((other for other in sources.values() if other.species == source.species), None)
             if first and not self.meanings[name].chosen:
                 with np.errstate(divide="ignore", invalid="ignore"):
                     ratio = median(source.value / first.value)

@@ -37,7 +37,7 @@ def read_text_grid(path: Path) -> Grid:
         separator = _separator(head)
         # Arrow, though much faster, knows neither runs of spaces nor a space before a quoted cell.
         is_loose = separator == " " or re.search(rf'(?m)^(?:[^"\n]|"[^"\n]*")*?[{separator}] "', head[:10_000])
-        grid = grid_of(_records(data.decode("utf-8-sig"), separator)) if is_loose else _parse(data, head, separator)
+        grid = _parse_loosely(data, separator) if is_loose else _parse(data, head, separator)
     except (csv.Error, pa.ArrowInvalid) as error:
         raise GeoMLError(f"{path} is not a table, or has a quotation mark that is never closed.") from error
     check_size(str(path), grid.cells.num_rows, MAX_ROWS, "rows")
@@ -89,6 +89,15 @@ def _separator(head: str) -> str:
         return best
     found, headers = score(" ")
     return " " if headers > 1 and found > 2 * scores[best][0] else best
+
+
+def _parse_loosely(data: bytes, separator: str) -> Grid:
+    rows = list(_records(data.decode("utf-8-sig"), separator))
+    # Among spaces, only a last column of comments can have spaces of its own.
+    last = next((len(row) - 1 for row in rows[:HEAD_ROWS] if row[-1:] == ["Comment"] and len(row) > 2), None)
+    if separator == " " and last:
+        rows = [[*row[:last], " ".join(row[last:])] if len(row) >= last else row for row in rows]
+    return grid_of(rows)
 
 
 def _parse(data: bytes, head: str, separator: str) -> Grid:

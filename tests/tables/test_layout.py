@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from geoml_backend.errors import GeoMLError
+from geoml_backend.tables.reading import read_samples
 
 LAYOUTS = {
     "title and notes": "Zr, Nb\n\nSample,TiO2,Zr,Th\nA1,1.5,80,0.2\n\nA2,2.5,90,0.3\n* Th: MS, Zr: XRF\n",
@@ -22,6 +25,14 @@ LAYOUTS = {
     "unit column": "Element,Unit,DL,A1,A2\nTiO2,%,0.01,1.5,2.5\nZr,ppm,1,80,90\nTh,ppb,5,200,300\n",
     "error columns": "Sample,A1,2σ,A2,2σ\nTiO2,1.5,0.1,2.5,0.1\nZr,80,1,90,1\nTh,0.2,0.1,0.3,0.1\n",
     "continued": "Sample,A1\nTiO2,1.5\nZr,80\nTh,0.2\nTable 1 (continued)\nSample,A2\nTiO2,2.5\nZr,90\nTh,0.3\n",
+    "remarks column": "Sample,A1,A2,Method\nTiO2,1.5,2.5,XRF\nZr,80,90,XRF\nTh,0.2,0.3,ICP-MS\n",
+    "dashes below": "Sample,TiO2,Zr,Th\n-,-,-,-\nA1,1.5,80,0.2\nA2,2.5,90,0.3\n",
+    "total on the left": "Year,Sample,TiO2,Zr,Th\n1990,A1,1.5,80,0.2\n1990,A2,2.5,90,0.3\nTotal,,4,170,0.5\n",
+    "indented title": ",Model errors,,,,\n,Sample,TiO2,Ti,Zr,Th\n,A1,1.5,,80,0.2\n,A2,2.5,,90,0.3\n",
+    "template": ",,PARAMETER,TiO2,Zr,Th\n,,METHOD CODE [list]:,1,2,2\n,,UNIT,wt%,ppm,ppb\nSAMPLE NAME,LATITUDE,,,,\n"
+    "A1,,,1.5,80,200\nA2,,,2.5,90,300\n",
+    "elements in wt%": ",Weight%,,,,,Atomic%,\nSample,Si,Zr,Th,TiO2,O,Si,Zr\nA1,20,0.008,0.00002,1.5,40,15,1\n"
+    "A2,20,0.009,0.00003,2.5,40,15,1\n",
     "spaces": "Sample  TiO2  Zr   Th\nA1      1.5   80  0.2\nA2      2.5   90  0.3\n",
     "separator line": "sep=;\nSample;TiO2;Zr;Th\nA1;1,5;80;0,2\nA2;2,5;90;0,3\n",
     "spaced quotes": 'Sample, Rock, TiO2, Zr, Th\n"A1", "a, b", 1.5, 80, 0.2\n"A2", "c", 2.5, 90, 0.3',
@@ -38,6 +49,15 @@ def test_finds_the_table(read, layout):
 def test_a_sample_without_analyses_keeps_its_row(read):
     samples, _ = read("Sample,TiO2,Zr\nA1,,\nA2,n.d.,bdl\nA3,1.5,80\nA4,,\n")
     assert samples["sample"].tolist() == ["A1", "A2", "A3", "A4"]
+
+
+def test_a_located_sample_is_never_taken_for_a_statistic(read):
+    assert len(read("Sample,Rock,Lat,Lon,Zr\nA1,basalt,1,2,80\n2 SE,basalt,1,2,90\n")[0]) == 2
+
+
+def test_comments_among_spaces(read):
+    spots, _ = read(" No. SiO2  MgO   FeO  Comment\n 1  42.1  38.0  3.1  vein 1 rim\n 2  41.0  39.0  2.0\n")
+    assert (spots["sample"].iloc[0], spots["FeOT"].tolist()) == ("vein 1 rim", [3.1, 2])
 
 
 def test_samples_named_like_elements_do_not_turn_the_table(read):
@@ -70,3 +90,39 @@ def test_messages_count_rows_as_the_file_does(read):
 def test_refuses_what_would_be_misread(read, text, message):
     with pytest.raises(GeoMLError, match=message):
         read(text)
+
+
+PIECES = [
+    "",
+    "",
+    "Sample",
+    "A1",
+    "Zr",
+    "TiO2",
+    "Ti",
+    "FeO",
+    "ppm",
+    "X",
+    "Y",
+    "lat",
+    "lon",
+    "1.5",
+    "0",
+    "<1",
+    "SD",
+    "LOD",
+    "a b",
+]
+
+
+@settings(max_examples=200)
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=6), max_size=7), st.sampled_from(",; "), st.booleans())
+def test_any_grid_is_read_or_refused_in_words(tmp_path_factory, noting, rows, separator, merge):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    path.write_text("\n".join(separator.join(row) for row in rows))
+    try:
+        samples, _ = noting(read_samples, path, merge=merge)
+    except GeoMLError:
+        return
+    assert 0 < len(samples) <= 7 * 6
+    assert "sample" in samples

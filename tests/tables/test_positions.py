@@ -74,6 +74,11 @@ def test_a_wrong_coordinate_system(read, crs, message):
         read("sample,X,Y,Zr\nA1,120.1,-20.5,80\n", crs=crs)
 
 
+def test_one_coordinate_system_cannot_serve_two_zones(read):
+    with pytest.raises(GeoMLError, match="zones 50, 51"):
+        read("sample,Zone,X,Y,Zr\nA1,50K,650100,7700200,80\nA2,51K,250100,7700200,80\n", crs=32750)
+
+
 def test_positions_from_a_second_table(read, tmp_path):
     (tmp_path / "sites.csv").write_text("Locality;Lat;Long\nnorth ridge;1,5;2,5\nCove;3;4\nTwin;1;1\nTwin;2;2\n")
     text = "sample,locality,Zr\nA1,North Ridge,80\nA2,Quarry,90\nA3,North Ridge,70\nA4,Twin,60\n"

@@ -108,6 +108,10 @@ def test_an_unclear_header_is_named(read):
     assert "Zr Leeds" in notes
 
 
+def test_fractions_are_reported(read):
+    assert "fractions" in read("sample,SiO2,MgO\nA1,0.42,0.38\n")[1]
+
+
 def test_merging(read):
     text = (
         "sample,method,lat,lon,TiO2,Fe2O3T,FeO,Zr,Nb,Th\nA1,XRF,1,2,1.5,10,,80,,<2\nB1,XRF,1,2,2,,,,,<2\n"

@@ -86,10 +86,10 @@ def test_mixed_titanium_is_reported_and_unused(opened):
     assert "--merge" in notes
 
 
-def test_merging_gives_one_row_a_sample(shared, opened, noting):
+def test_merging_gives_one_row_a_sample_and_material(shared, opened, noting):
     merged, _ = noting(read_samples, shared / "files/earthchem_export.csv", merge=True)
     complete = [table[["Th", "Nb", "Zr", "TiO2"]].dropna() for table in (opened["earthchem_export.csv"][0], merged)]
-    assert len(merged) == 769
+    assert len(merged) == len(merged.groupby(["sample", "ANALYZED MATERIAL"])) == 769 + 27  # glass stays apart
     assert len(complete[1]) > len(complete[0])
 
 
@@ -109,7 +109,9 @@ def test_the_stage_is_neither_position_nor_yttrium(opened):
     assert notes == ""
 
 
-@pytest.mark.parametrize("name", ["flin_flon.csv", "metabasalts.csv.gz", "site801_altered.csv", "pilbara.csv"])
+@pytest.mark.parametrize(
+    "name", ["basalts.csv.gz", "flin_flon.csv", "metabasalts.csv.gz", "site801_altered.csv", "pilbara.csv"]
+)
 def test_odd_but_positive_contents_are_left_alone(shared, noting, name):
     samples, _ = noting(read_samples, shared / "data" / name)
     plain = pd.read_csv(shared / "data" / name)

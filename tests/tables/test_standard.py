@@ -46,6 +46,8 @@ def close(column, expected):
         ({"Zr": ["1,250", "0,5", "1.234,5"]}, "Zr", [1.25, 0.5, 1234.5]),
         ({"Th": ["370 ppb", "2 ppm"]}, "Th", [0.37, 2]),
         ({"Th": [1, 2], "Units": ["ppb", "ppm"]}, "Th", [0.001, 2]),
+        ({"Rb": [0.2, 3], "Rb_qual": ["<", None]}, "Rb", [nan, 3]),
+        ({"Zr ppm rock": [80, nan], "Zr ppm cpx": [8, 9]}, "Zr", [80, nan]),
         ({"LOI": [-0.3, 0, -999]}, "LOI", [-0.3, 0, nan]),
         ({"Zr": pd.array([3, None], "Int64")}, "Zr", [3, nan]),
     ],
