@@ -9,18 +9,19 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from geoml_backend.protolith.transfer import mass_transfer
 from scipy import stats
 
 from geoml_backend.errors import GeoMLWarning
 from geoml_backend.protolith.inputs import DEFAULT_INPUTS
+from geoml_backend.protolith.transfer import mass_transfer
 from geoml_backend.results import GAIN, LOSS, UNCHANGED, mobility_elements, provenance
 from geoml_backend.spatial.hot_spots import hot_spots
 from geoml_backend.spatial.regions import summarize_regions
+from geoml_backend.spatial.surface import interpolate_surface
 from geoml_backend.tables.reading import read_samples
 
 ELEMENTS = ["Rb", "Ba", "U", "K2O", "La", "Ce", "Pb", "Sr", "Nd", "Y", "Yb", "Lu"]
-MIN_SUITE = 8
+MIN_SUITE, ANCHORS = 8, 5
 BASALTS = Path(__file__).resolve().parents[2] / "shared/data/basalts.csv.gz"
 
 
@@ -66,9 +67,22 @@ def main() -> None:
         report("Suites of 8 or more", calls_of(suites, elements, least=MIN_SUITE) != UNCHANGED)
         report(f"Hexagons of the default size ({cell_km:g} km)", calls_of(cells, elements) != UNCHANGED)
         report("  those of 8 or more samples", calls_of(cells, elements, least=MIN_SUITE) != UNCHANGED)
-        for km in (5, 500):
+        for km in (5, 50):
             report(f"Hexagons of {km} km", calls_of(summarize_regions(results, cell_km=km), elements) != UNCHANGED)
         report("Samples in hot spots", calls_of(spots, elements, "hot_spot") != UNCHANGED)
+    print("The paper's 12 elements, in other uses")
+    large = results.groupby("suite")["suite"].transform("size") >= MIN_SUITE
+    alone = [hot_spots(rocks, elements=ELEMENTS, distance_km=500) for _, rocks in results[large].groupby("suite")]
+    report(
+        "Samples in hot spots, each suite a survey of its own",
+        calls_of(pd.concat(alone), ELEMENTS, "hot_spot") != UNCHANGED,
+    )
+    pixels = pd.Series(np.concatenate([interpolate_surface(results, name).significant.ravel() for name in ELEMENTS]))
+    report("Pixels of surfaces", pixels.dropna() != 0)
+    anchors = fresh.sample(frac=1, random_state=0).groupby("suite").head(ANCHORS)
+    anchored = mass_transfer(fresh.drop(anchors.index), fresh=anchors, suite="suite", model=options.model)
+    calls = calls_of(summarize_regions(anchored, by="suite"), ELEMENTS, least=MIN_SUITE)
+    report(f"Suites of 8 or more, anchored on {ANCHORS} further fresh samples", calls != UNCHANGED)
     print("Tripled Rb called a gain")
     report("Suites of 8 or more", calls_of(summarize_regions(tripled, by="suite"), ["Rb"], least=MIN_SUITE) == GAIN)
     report("Hexagons of the default size", calls_of(summarize_regions(tripled), ["Rb"]) == GAIN)

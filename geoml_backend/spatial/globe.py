@@ -98,16 +98,26 @@ def cut_at_antimeridian(shape: shapely.Geometry) -> shapely.Geometry:
 
 def polygons_from_rings(longitude: np.ndarray, latitude: np.ndarray, crs: pyproj.CRS) -> np.ndarray:
     """A polygon in `crs` for each row of vertices, whole even if it crosses the antimeridian or holds a pole."""
-    project = transformer(4326, crs).transform
-    polygons = shapely.polygons(np.stack(project(longitude, latitude), axis=-1))
+    # A map's edge lies opposite its own central meridian, on its own datum.
+    longitude, latitude = transformer(4326, crs.geodetic_crs).transform(longitude, latitude)
+    project = transformer(crs.geodetic_crs, crs).transform
+    settings = crs.coordinate_operation.params if crs.is_projected and crs.coordinate_operation else []
+    central = next((setting.value for setting in settings if setting.name.startswith("Longitude of")), 0)
+    longitude = (longitude - central + 180) % 360 - 180
+
+    def onto_map(degrees: np.ndarray) -> np.ndarray:
+        inside_edge = degrees[..., 0] * (1 - 1e-11 * bool(central))
+        return np.stack(project(inside_edge + central, degrees[..., 1]), axis=-1)
+
+    polygons = shapely.polygons(onto_map(np.stack([longitude, latitude], axis=-1)))
     for row in np.flatnonzero(np.ptp(longitude, axis=1) > 180):
         east = np.unwrap(np.append(longitude[row], longitude[row, 0]), period=360)
         ring = np.column_stack([east, np.append(latitude[row], latitude[row, 0])])
         if abs(east[-1] - east[0]) > 180:
             pole = np.copysign(90, latitude[row].mean())
             ring = np.vstack([ring, (east[-1], pole), (east[0], pole)])
-        cut = shapely.transform(cut_at_antimeridian(shapely.Polygon(ring)), lambda xy: np.column_stack(project(*xy.T)))
+        cut = shapely.transform(cut_at_antimeridian(shapely.Polygon(ring)).segmentize(1), onto_map)
         # A map that has no edge here, such as a polar one, needs no cut; one that has tears the ring wide open.
         if crs.is_geographic or polygons[row].length > cut.length:
-            polygons[row] = cut
+            polygons[row] = cut if cut.is_valid else cut.buffer(0)  # a pole may shrink to a point
     return polygons

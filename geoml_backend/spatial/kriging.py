@@ -30,9 +30,9 @@ class Kriging:
         if len(places) > _FIT_PLACES:
             # Patches show the short distances, and their spread the long ones. Half are placed where the values
             # stand out, or a small altered zone in a large survey would be missed and then smoothed away.
-            tree, random = search_tree(self._positions), np.random.default_rng(0)
+            tree, rng = search_tree(self._positions), np.random.default_rng(0)
             strength = (self._value - self._value.mean()) ** 2 + 1e-12
-            seeds = [random.choice(places, _FIT_PATCHES // 2, p=p) for p in (None, strength / strength.sum())]
+            seeds = [rng.choice(places, _FIT_PATCHES // 2, p=p) for p in (None, strength / strength.sum())]
             places = np.unique(tree.query(self._positions[np.concatenate(seeds)], k=_FIT_PLACES // _FIT_PATCHES)[1])
         start, scale = max(self._value.var() / 2, 1e-4), self._scale_km
         field = ConstantKernel(start, (1e-6, 100)) * Matern(scale, (scale / 4, scale * 100), nu=1.5)
@@ -67,9 +67,9 @@ class Kriging:
         block, blocks = cubes(self._positions, self._scale_km)
         if blocks < 3:
             return None
-        random = np.random.default_rng(0)
-        fold = (random.permutation(blocks) % _FOLDS)[block]
-        scored = random.permutation(len(fold)) < _MAX_SCORED
+        rng = np.random.default_rng(0)
+        fold = (rng.permutation(blocks) % _FOLDS)[block]
+        scored = rng.permutation(len(fold)) < _MAX_SCORED
         error, baseline, variance = np.zeros((3, len(fold)))
         for number in np.unique(fold[scored]):
             held, known = scored & (fold == number), np.flatnonzero(fold != number)

@@ -1,5 +1,6 @@
 """The user's own regions, such as map units or metamorphic zones, and the samples in each."""
 
+from pathlib import Path
 from typing import TypeAlias
 
 import geopandas as gpd
@@ -10,22 +11,24 @@ import shapely
 from geoml_backend.errors import GeoMLError, name_some
 from geoml_backend.files import FilePath
 from geoml_backend.spatial.globe import cut_at_antimeridian, to_degrees, transformer
+from geoml_backend.tables.layers import layer_stamps, read_layer
+from geoml_backend.tables.stamp import STAMP_NAME
 
 Polygons: TypeAlias = gpd.GeoDataFrame | gpd.GeoSeries | FilePath
 
 
-def read_polygons(path: FilePath, layer: str | None = None) -> gpd.GeoDataFrame:
-    try:
-        layers = [name for name, kind in pyogrio.list_layers(path) if "Polygon" in str(kind) or kind == "Unknown"]
-        if not layers:
-            raise GeoMLError(f"{path} holds no polygons.")
-        if layer not in layers and (layer is not None or len(layers) > 1):
-            raise GeoMLError(
-                f"Choose a layer of {path} with --polygons-layer; its polygons are in {name_some(layers)}."
-            )
-        return gpd.read_file(path, layer=layer or layers[0])
-    except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
-        raise GeoMLError(f"{path} does not exist, or is not a GeoPackage, shapefile or GeoJSON file.") from error
+def read_polygons(file: FilePath, layer: str | None = None) -> gpd.GeoDataFrame:
+    """The polygon layer of a file; `layer` chooses among several."""
+    path = Path(file).expanduser()
+    if not path.is_file() or path.suffix.lower() not in (".gpkg", ".shp", ".geojson", ".json"):
+        raise GeoMLError(f"{path} does not exist, or is not a GeoPackage, shapefile or GeoJSON file.")
+    kinds = {name: str(pyogrio.read_info(path, name)["geometry_type"]) for name in layer_stamps(path)}
+    layers = [name for name, kind in kinds.items() if "Polygon" in kind or kind == "Unknown"]
+    if not layers:
+        raise GeoMLError(f"{path} holds no polygons.")
+    if layer not in layers and (layer is not None or len(layers) > 1):
+        raise GeoMLError(f"Choose a layer of {path} with --polygons-layer; its polygons are in {name_some(layers)}.")
+    return read_layer(path, layer or layers[0])[0].drop(columns=STAMP_NAME, errors="ignore")
 
 
 def as_polygons(polygons: Polygons) -> gpd.GeoDataFrame:

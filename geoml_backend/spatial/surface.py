@@ -44,7 +44,9 @@ def interpolate_surface(results: pd.DataFrame, element: str, *, reach_km: float 
     rows = rows[~stray]
 
     crs, transform, shape, pixel_km = _grid(survey.positions[rows], reach_km)
-    reach_km = max(reach_km, pixel_km)
+    if pixel_km > reach_km:
+        warn(f"The survey is so wide that a pixel is {pixel_km:.3g} km; map its parts one by one for more detail.")
+        reach_km = pixel_km
     column, row = np.meshgrid(np.arange(shape[1]) + 0.5, np.arange(shape[0]) + 0.5)
     x, y = transform.c + transform.a * column, transform.f + transform.e * row
     pixels = to_space(*transformer(crs, 4326).transform(x, y))

@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 from geoml_backend.errors import GeoMLError, warn
 from geoml_backend.results import provenance
 from geoml_backend.spatial.globe import mean_positions, positions_of
-from geoml_backend.tables.positions import as_points
+from geoml_backend.tables.positions import UNCERTAINTY, as_points
 
 SITE_KM = 0.1
 MIN_KM, MAX_KM = 0.001, 2000.0
@@ -28,7 +28,7 @@ class Survey:
         self.samples = as_points(results)
         self.positions = positions_of(self.samples)
         self.located = ~np.isnan(self.positions[:, 0])
-        stated = self.samples.get("position_uncertainty_km", np.zeros(len(results)))
+        stated = self.samples.get(UNCERTAINTY, np.zeros(len(results)))
         self.uncertainty_km = np.nan_to_num(np.asarray(pd.to_numeric(stated, errors="coerce"), float))
 
     @cached_property

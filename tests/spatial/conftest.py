@@ -56,12 +56,21 @@ def planted():
     params=[
         (119.0, -21.0, 32750),
         (179.99, -17.0, 4326),
+        (179.99, -17.0, 4720),
         (-179.92, 52.0, 3857),
         (20.0, 80.0, 4326),
         (0.0, -89.95, 3031),
         (0.0, 89.99, 4326),
     ],
-    ids=["UTM", "antimeridian", "antimeridian in Mercator", "Arctic", "South Pole", "North Pole in degrees"],
+    ids=[
+        "UTM",
+        "antimeridian",
+        "antimeridian on a local datum",
+        "antimeridian in Mercator",
+        "Arctic",
+        "South Pole",
+        "North Pole in degrees",
+    ],
 )
 def anywhere(request, planted):
     """The planted survey in the places and coordinate systems that break flat geometry."""

@@ -13,7 +13,7 @@ EVERYWHERE = unit(np.random.default_rng(0).normal(size=(12_000, 3)))
 
 
 def areas_km2(outlines, crs=WGS84):
-    shapes = gpd.GeoSeries(outlines, crs=crs).to_crs(WGS84).orient_polygons()
+    shapes = gpd.GeoSeries(outlines, crs=crs).to_crs(crs.geodetic_crs).orient_polygons()
     return np.array([WGS84.get_geod().geometry_area_perimeter(shape)[0] for shape in shapes]) / 1e6
 
 
@@ -40,6 +40,14 @@ def test_world_cells_tile_the_globe_with_equal_areas():
     pentagons, others = np.split(np.sort(areas_km2(outlines)), [12])
     np.testing.assert_allclose(others, others.mean(), rtol=0.002)
     np.testing.assert_allclose(pentagons, others.mean() * 5 / 6, rtol=0.002)
+
+
+@pytest.mark.parametrize("code", ["ESRI:54009", "EPSG:8857", "EPSG:8859"], ids=["Mollweide", "Equal Earth", "Pacific"])
+def test_cells_are_cut_at_the_edge_of_a_world_map(code):
+    _, outlines = hexagons(RADIUS_KM * EVERYWHERE[np.abs(EVERYWHERE[:, 2]) < 0.9], 1000, pyproj.CRS(code))
+    assert shapely.is_valid(outlines).all()
+    areas = shapely.area(outlines)
+    assert 0.8 < areas.min() / np.median(areas) < areas.max() / np.median(areas) < 1.02
 
 
 def test_small_cells_keep_their_size_and_shape_worldwide():

@@ -91,6 +91,15 @@ def test_unusable_polygons_are_refused(made_up, polygons, cause):
         summarize_regions(made_up(0.5, 0.5), polygons=polygons)
 
 
+def test_a_file_that_points_to_another_is_not_followed(tmp_path):
+    units(box(0, 0, 1, 1)).to_file(tmp_path / "other.shp", index=False)
+    source = f"<SrcDataSource>{tmp_path / 'other.shp'}</SrcDataSource>"
+    path = tmp_path / "units.gpkg"
+    path.write_text(f'<OGRVRTDataSource><OGRVRTLayer name="other">{source}</OGRVRTLayer></OGRVRTDataSource>')
+    with pytest.raises(GeoMLError, match="not the kind of file"):
+        read_polygons(path)
+
+
 def test_a_file_gives_its_only_polygon_layer_or_asks_which(tmp_path):
     path = tmp_path / "map.gpkg"
     units(Point(0, 0)).to_file(path, layer="stations", index=False)

@@ -36,7 +36,11 @@ def assert_recovered(calls, change, inside, outside):
 @planted_changes
 def test_hexagons_recover_the_demo_zone(demo, element, change):
     cells = summarize_regions(demo)
-    share = gpd.sjoin(demo, cells[["geometry"]]).groupby("index_right")["in_planted_zone"].mean()
+    share = (
+        gpd.sjoin(demo[["in_planted_zone", "geometry"]], cells[["geometry"]])
+        .groupby("index_right")["in_planted_zone"]
+        .mean()
+    )
     assert (share > 0.7).sum() >= 3
     assert_recovered(cells[f"{element}_change"], change, share > 0.7, share == 0)
 
