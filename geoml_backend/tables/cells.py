@@ -93,7 +93,7 @@ def _settle_thousands(value: np.ndarray, either: np.ndarray, marks: str) -> np.n
     if not len(others):
         value[either] = np.round(value[either] * 1000, 6)
         return either & (len(marks) != 1)
-    with np.errstate(divide="ignore"):
+    with np.errstate(divide="ignore", invalid="ignore"):
         decades = np.log10(np.abs(value) / np.median(others))
     thousands = either & (decades < (-0.5 if len(marks) == 1 else -1.5))
     value[thousands] = np.round(value[thousands] * 1000, 6)

@@ -10,6 +10,7 @@ import pandas as pd
 from geoml_backend.errors import GeoMLError, name_some
 from geoml_backend.tables.cells import holds_numbers, read_cells
 from geoml_backend.tables.headers import (
+    AS_GIVEN,
     CONTENT,
     OTHER,
     Meaning,
@@ -99,6 +100,7 @@ def _y_coordinate(frame: pd.DataFrame, meanings: Meanings) -> str | None:
         place
         for place, name in enumerate(names)
         if plain_text(without_repeat_number(name)) == "y" and not meanings[name].chosen
+        if f"{name}{AS_GIVEN}" not in meanings
     ]
     if not xs or not ys or any(meaning.role in ("y", "northing") for meaning in meanings.values()):
         return None

@@ -68,7 +68,8 @@ _LIMIT = re.compile(
 _NOT_CONTENT = re.compile(
     r"[/+#±=×δεΔ‰]|\d\s*σ|σ(?!\s*fe)|(?<![a-z])(?:[12]\s?s|(?:int|prop)?[12]?r?s[de]m?|std\w*|stdev|dev|deviations?|"
     r"sig|sigma|err|errors?|unc|uncert\w*|precision|rel|ratios?|apfu|pfu|a\.p\.f\.u|cations?|ions|formula|atoms?|"
-    r"atomic|at(?=[. _]*(?:%|pct))|[mnu]?mol\w*|cps|counts?|int|intensity|chondrite|cn|pm|morb|anomaly|initial|ini|"
+    r"atomic|at(?=[. _]*(?:%|pct))|[mnu]?mol\w*|"
+    r"cps|counts?|int|intensity|chondrite|cn|pm|morb|anomaly|initial|ini|"
     r"eps|epsilon|delta|calc|calculated|model\w*|pred\w*|min|max|lo|hi|protolith|mobility|change|residual|blank|"
     r"recovery|flag|qualifier|method|units?|log\d*|ln|clr|eq|equiv|hot|100g|net|bg|qual)(?![a-z])"
 )

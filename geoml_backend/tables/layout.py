@@ -221,7 +221,7 @@ def _are_notes(grid: Grid, cells: pa.Table, rows: np.ndarray, label: int, body: 
     notes |= is_prose & (rows > np.flatnonzero(samples)[-1]) & (count <= 3)
     if grid.widths is not None:
         is_short = grid.widths[rows] < np.median(grid.widths[: len(samples)][samples])
-        is_last = rows == grid.cells.num_rows - 1
+        is_last = (rows == grid.cells.num_rows - 1) & ~((count == 1) & matches(opening, r"\w\W? \w"))
         if grid.ends_midline and (is_short & is_last & ~notes & ~is_prose & samples[rows - 1]).any():
             raise GeoMLError(f"The file is cut short in its last row, {grid.cells.num_rows:,}.")
         notes |= is_short & ((count == 1) | is_prose | (rows > np.flatnonzero(samples)[-1]))

@@ -25,7 +25,7 @@ def merge_samples(samples: gpd.GeoDataFrame, part_iron: np.ndarray | None) -> gp
     analytes = [name for name in STANDARD_COLUMNS if name in table]
     merged[analytes] = grouped[analytes].median()
     for name in table.columns:
-        if str(name).endswith(LIMIT_SUFFIX):
+        if str(name).endswith(LIMIT_SUFFIX) and holds_numbers(table[name]):
             merged[name] = table[name].where(table[name] > 0).groupby(groups).min().fillna(merged[name])
         elif name == DOUBTFUL or not (holds_numbers(table[name]) or parse_header(str(name)).role == CONTENT):
             _join_texts(merged, table[name], groups)

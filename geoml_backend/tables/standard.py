@@ -218,7 +218,7 @@ class Standardizer:
         """Whether an input column would be overwritten, or misread by the next reading, under its own name."""
         meaning, by_header = self.meanings[name], parse_header(str(name))
         if name in STANDARD_COLUMNS and name in self._new:
-            return not _same_numbers(self.frame[name], self._new[name])
+            return meaning.chosen or not _same_numbers(self.frame[name], self._new[name])
         if name in STANDARD_COLUMNS:
             return name not in self.values
         if name == "sample":

@@ -63,6 +63,11 @@ def test_one_y_is_a_coordinate_and_one_is_yttrium(read, header):
     assert samples["Y"].item() == standardize(samples)["Y"].item() == 25
 
 
+def test_the_user_may_call_the_y_beside_x_yttrium(read):
+    samples, _ = read("sample,X,Y,Zr\nA1,3,25,80\n", columns={"Y": "Y"})
+    assert standardize(samples)["Y"].item() == 25
+
+
 def test_a_lone_y(read):
     assert read("sample,Y,Zr\nA1,25,80\n")[0]["Y"].item() == 25
     assert "Y" not in read("sample,X,Y,Zr\nA1,120.1,20.5,80\n")[0]
