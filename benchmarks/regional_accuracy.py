@@ -71,7 +71,7 @@ def main() -> None:
             report(f"Hexagons of {km} km", calls_of(summarize_regions(results, cell_km=km), elements) != UNCHANGED)
         report("Samples in hot spots", calls_of(spots, elements, "hot_spot") != UNCHANGED)
     print("The paper's 12 elements, in other uses")
-    large = results.groupby("suite")["suite"].transform("size") >= MIN_SUITE
+    large = (results.groupby("suite")["suite"].transform("size") >= MIN_SUITE) & ~results.is_empty
     alone = [hot_spots(rocks, elements=ELEMENTS, distance_km=500) for _, rocks in results[large].groupby("suite")]
     report(
         "Samples in hot spots, each suite a survey of its own",
