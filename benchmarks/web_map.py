@@ -69,6 +69,7 @@ def browse(path: Path) -> None:
         times = {"open": round(1000 * (time.perf_counter() - start))}
         times |= page.evaluate(_TIMED, page.get_attribute(".folium-map", "id"))
         print("  in Chromium:", ", ".join(f"{action} {taken} ms" for action, taken in times.items()))
+        browser.close()
 
 
 def main(table: str | None = None) -> None:

@@ -36,7 +36,7 @@ def pilbara() -> bytes:
     results = mass_transfer(read_samples(DATA / "pilbara.csv"))
     note = (
         "Archean rocks, compared with young basalts. Analyses compiled by GEOROC (DIGIS, Göttingen), most from "
-        "Smithies et al. (2004, 2005). Many positions are rounded to 0.1°"
+        "Smithies et al. (2004, 2005). Many positions are rounded to 0.1° or 1°"
     )
     title = "Greenstones of the Pilbara Craton, Western Australia"
     return png_of(plot_map(results, regions=summarize_regions(results, cell_km=50), title=title, note=note))
@@ -47,7 +47,7 @@ def serpentinites() -> bytes:
         DATA / "serpentinite_wholerock.csv", positions=DATA / "serpentinite_localities.csv", join_on="locality"
     )
     clustered = cluster_serpentine(rocks, class_column="polymorph")
-    medians = ", ".join(f"{row.cluster} {row.Al2O3:.1f}" for row in summarize_clusters(clustered).itertuples())
+    medians = ", ".join(f"{row.cluster} = {row.Al2O3:.1f}" for row in summarize_clusters(clustered).itertuples())
     note = (
         "Whole rocks and their main polymorph from the compilation of Deschamps et al. (2013). Positions are "
         f"model-labelled from place names, good to about a degree. Median Al₂O₃ (wt%): {medians}"
@@ -60,21 +60,23 @@ def web_page() -> bytes:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         web_map(results, regions=summarize_regions(results)).save(path := Path(folder, "map.html"))
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1400, "height": 800}, offline=True)
+        page = browser.new_page(viewport={"width": 1150, "height": 900}, offline=True)
         page.route(lambda url: not url.startswith("file:"), lambda route: route.abort())
         page.goto(path.as_uri())
         page.wait_for_selector(".geoml-panel[data-shown]")
-        # The zone's westernmost strong gain, so that the popup leaves the zone in sight.
-        sample = results[results["Rb_mobility"] > 5].sort_values("longitude").iloc[0]
+        # The zone's northernmost strong gain, so that the popup leaves the zone in sight.
+        sample = results[results["Rb_mobility"] > 5].sort_values("latitude").iloc[-1]
         view = page.get_attribute(".folium-map", "id")
         at = page.evaluate(f"{view}.latLngToContainerPoint([{sample.latitude}, {sample.longitude}])")
         page.mouse.click(at["x"], at["y"])
         page.wait_for_selector(".geoml-popup")
         page.wait_for_timeout(1000)
-        return page.screenshot()
+        picture = page.screenshot()
+        browser.close()
+    return picture
 
 
 if __name__ == "__main__":
     keep(serpentinites(), "serpentinites.png")
     keep(pilbara(), "pilbara.png")
-    keep(web_page(), "web_map.png")
+    (IMAGES / "web_map.png").write_bytes(web_page())

@@ -21,12 +21,14 @@ def method_notes(content: MapContent, elements: list[str]) -> str:
     if layer := content.samples or content.regions:
         # The first line is the table's own note, which the caption holds.
         sentences.append(layer.table.footnote().rpartition("\n")[2])
-        if "fresh samples." not in sentences[0]:
-            sentences.append("In old rocks, a different mantle source can look like gain or loss")
         settings = made.get("protolith", {})
-        if settings and not content.samples:
-            mass = "mass change estimated" if settings["mass_change"] else "constant mass assumed"
-            sentences.append(f"Inputs: {', '.join(map(element_label, settings['immobile']))}; {mass}")
+        # A table of regions does not say which of its samples were anchored or weighed.
+        if not content.samples and (not settings or (settings.get("fresh") and settings.get("suite"))):
+            sentences.append("Mobility is against young basalts wherever no fresh samples anchor it")
+        if not content.samples and settings and not settings.get("mass_change"):
+            sentences.append("Constant mass assumed")
+        if any("young basalts" in sentence for sentence in sentences):
+            sentences.append("In old rocks, a different mantle source can look like gain or loss")
         if settings.get("setting"):
             sentences.append(f"Setting: {settings['setting']}")
         sentences.append("Gain and loss are called beyond the 90% interval")

@@ -56,7 +56,7 @@ def plot_map(
         columns = max(min(columns, int(size[0] / 2)), 1)
     sheet = Sheet(len(shown), columns, height=0.1, size=size)
     largest_pie = float(np.clip(120 / np.sqrt(len(content.places.names)), 4, 15)) if content.places else 0
-    footnote = f"{caption(content, note)}\n{method_notes(content, mobile)} {_projection_note(frame)}"
+    footnote = f"{caption(content, note)}\n{method_notes(content, mobile)} {_drawing_note(content, frame)}"
     below = (4 if frame.is_world else _TICKS) + _KEY * bool(mobile) + _KEY * (len(mobile) < len(shown))
     legend = _legend(content, mobile, [content.shares[name] for name in shown if name not in mobile])
     figure = sheet.finish(title or "", legend, footnote, below=below, above=_HEADING, beside=_GAP, between=_GAP - 4)
@@ -128,8 +128,9 @@ def _draw_mobility(
         symbols.draw_samples(ax, frame, samples, element, radius * (0.75 if regions or surface else 1), 5)
 
 
-def _projection_note(frame: MapFrame) -> str:
-    return f"{'Equal Earth' if frame.is_world else 'Lambert equal-area'} projection; land from Natural Earth."
+def _drawing_note(content: MapContent, frame: MapFrame) -> str:
+    moved = "Crowded pies are moved apart. " if content.places else ""
+    return f"{moved}{'Equal Earth' if frame.is_world else 'Lambert equal-area'} projection; land from Natural Earth."
 
 
 def _legend(content: MapContent, elements: list[str], shares: list[Shares]) -> Legend:

@@ -38,7 +38,7 @@ def test_switch_element_open_a_popup_and_read_it(view, results_at):
 def test_every_sample_of_a_drill_hole_is_reached_in_order_of_depth(view, results_at):
     viewer = view(web_map(results_at([10] * 70, 50, np.arange(70) + 2, depth_m=np.arange(70.0)[::-1])))
     viewer.click(10, 50)
-    assert viewer.page.locator(".geoml-popup option").all_inner_texts()[:2] == ["S69 (depth_m 0)", "S68 (depth_m 1)"]
+    assert viewer.page.locator(".geoml-popup option").all_inner_texts()[:2] == ["S69 (depth_m: 0)", "S68 (depth_m: 1)"]
     assert "70 samples here" in viewer.text(".geoml-popup nav")
     viewer.page.get_by_label("Previous").click()
     expect(viewer.page.locator(".geoml-headline")).to_contain_text("Rb ×2.00")

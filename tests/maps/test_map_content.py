@@ -93,10 +93,12 @@ def test_notes_say_what_mobility_is_measured_against(results_at):
 def test_regions_keep_the_caption_and_the_reference(survey):
     survey = survey.copy()
     survey.attrs["geoml"] = survey.attrs["geoml"] | {"note": "Synthetic survey"}
-    content = content_of(summarize_regions(survey, cell_km=5))
+    content = content_of(cells := summarize_regions(survey, cell_km=5))
     assert caption(content, "By me") == "Synthetic survey. By me."
     assert "against young basalts" in method_notes(content, [])
     assert "Hexagons are 5 km wide" in method_notes(content, [])
+    cells.attrs.clear()
+    assert "against young basalts" in method_notes(content_of(cells), [])
 
 
 def test_refusals(survey, spots):

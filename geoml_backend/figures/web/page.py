@@ -33,7 +33,7 @@ class ResultLayers(MacroElement):
         # Escaped so that no text can end the script or open a comment in it.
         self.data = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", r"\u003c")
 
-    def render(self, **options: Any) -> None:
+    def render(self, **options: Any) -> None:  # type: ignore[override]
         page, host = self.get_root(), self._parent
         if not isinstance(page, folium.Figure) or not isinstance(host, folium.Map):
             raise TypeError("GeoML's layers must be added to a folium.Map.")

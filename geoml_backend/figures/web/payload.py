@@ -67,7 +67,7 @@ def table_payload(layer: Layer, middle: float, *, is_samples: bool) -> dict[str,
     facts = {label: _fact(layer, column) for column, label in _FACTS.items() if column in layer.table.frame}
     if depth:
         depths = _fact(layer, depth, zero="0")
-        names = np.where(depths == "", names, names + f" ({depth} " + depths + ")")
+        names = np.where(depths == "", names, names + f" ({depth}: " + depths + ")")
     counts = [] if is_samples else [np.nan_to_num(layer.table.numbers(f"{name}_n")) for name in layer.elements]
 
     def block(start: int) -> dict[str, str]:
@@ -187,7 +187,8 @@ def surface_payload(surface: "Surface", middle: float) -> dict[str, Any]:
     def latitude_of(northing: np.ndarray) -> np.ndarray:
         return np.degrees(np.arctan(np.sinh(np.radians(northing))))
 
-    styles = surface_styles(surface, *np.meshgrid(east, latitude_of(north)), 4326)
+    x, y = np.meshgrid(east, latitude_of(north))
+    styles = surface_styles(surface, x, y, 4326)
     half = np.array([-pixel, pixel]) / 2
     return {
         "element": surface.element,
