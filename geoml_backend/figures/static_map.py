@@ -63,7 +63,7 @@ def plot_map(
     if size is None:
         _stretch(sheet, frame.aspect)
 
-    panel_size = sheet.panels[0].bbox.size / figure.dpi * 72
+    panel_size = np.array(sheet.panels[0].bbox.size) / figure.dpi * 72
     frame.fit(panel_size, 14 + largest_pie)
     areas = {
         id(layer): frame.paths(layer.shapes) for layer in content.layers if layer.shapes is not None
@@ -97,7 +97,7 @@ def plot_map(
 def _stretch(sheet: Sheet, aspect: float) -> None:
     """Make the figure as tall as panels of this shape need, keeping the margins."""
     figure, margins = sheet.figure, sheet.figure.subplotpars
-    (width, height), before = sheet.panels[0].bbox.size / figure.dpi, figure.get_figheight()
+    (width, height), before = np.array(sheet.panels[0].bbox.size) / figure.dpi, figure.get_figheight()
     wanted = min(width * aspect, _TALLEST_PANEL)
     figure.set_figheight(after := before + sheet.rows * (wanted - height))
     figure.subplots_adjust(
