@@ -14,7 +14,7 @@ METRE_STEPS = (1000, 100, 10, 1)
 
 _SIDES = {"latitude": {"n": 1, "s": -1}, "longitude": {"e": 1, "w": -1}}
 _PART = r"(\d+(?:\.\d*)?|\.\d+)"
-_GAP = r"(?:[^\w.+]|[^\x00-\x7f]|deg|min|sec|[dom])"
+_GAP = r"(?:[^\w.+]|[âʹʺ度分秒]|deg|min|sec|[dom])"
 _ANGLE = re.compile(rf"([nsew])?\.? ?([+-])? ?{_PART}(?:{_GAP}+{_PART})?(?:{_GAP}+{_PART})?{_GAP}*?\.? ?([nsew])?\.?")
 
 

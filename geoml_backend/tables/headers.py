@@ -56,7 +56,7 @@ _SPECIES_BY_WORD = {
 }
 
 _TOTAL = r"t|tot|total|sum|σ|∑|\*"
-_METHOD = r"xrf|wd|ed|[we]dxrf|la|(?:la|hr|mc|q)?icp\w*|ms|[ao]es|i?naa|aas?|emp|empa|epma|[ew]ds|sem|sims|tims|[lmh]r|dcp|fus"
+_METHOD = r"xrf|[we]d(?:xrf|s)?|la|(?:la|hr|mc|q)?icp\w*|ms|[ao]es|i?naa|aas?|empa?|epma|sem|[st]ims|[lmh]r|dcp|fus"
 _RENORMALISED = r"n|norm|normali[sz]ed|anhydrous|anhyd|anh|dry|recalc|recalculated|volatile|free"
 _HARMLESS = re.compile(
     rf"{_TOTAL}|{_METHOD}|[a-e]|\d+|conc|concentration|content|value|measured|meas|mean|average|avg|raw|in|by|"
@@ -68,8 +68,7 @@ _LIMIT = re.compile(
 _NOT_CONTENT = re.compile(
     r"[/+#±=×δεΔ‰]|\d\s*σ|σ(?!\s*fe)|(?<![a-z])(?:[12]\s?s|(?:int|prop)?[12]?r?s[de]m?|std\w*|stdev|dev|deviations?|"
     r"sig|sigma|err|errors?|unc|uncert\w*|precision|rel|ratios?|apfu|pfu|a\.p\.f\.u|cations?|ions|formula|atoms?|"
-    r"atomic|at(?=[. _]*(?:%|pct))|[mnu]?mol\w*|"
-    r"cps|counts?|int|intensity|chondrite|cn|pm|morb|anomaly|initial|ini|"
+    r"atomic|at(?=[. _]*(?:%|pct))|[mnu]?mol\w*|cps|counts?|int|intensity|chondrite|cn|pm|morb|anomaly|initial|ini|"
     r"eps|epsilon|delta|calc|calculated|model\w*|pred\w*|min|max|lo|hi|protolith|mobility|change|residual|blank|"
     r"recovery|flag|qualifier|method|units?|log\d*|ln|clr|eq|equiv|hot|100g|net|bg|qual)(?![a-z])"
 )

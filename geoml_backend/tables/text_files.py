@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from geoml_backend.errors import GeoMLError
 from geoml_backend.tables.cells import NUMBER, matches
@@ -63,7 +63,13 @@ def _as_utf8(path: Path) -> bytes:
     readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False)
     if not readings:
         raise _not_text(path)
-    return data if any("utf_8" in each.could_be_from_charset for each in readings) else readings[0].output()
+    best = min(readings, key=_preference)
+    return data if best.encoding == "utf_8" else best.output()
+
+
+def _preference(reading: CharsetMatch) -> tuple[bool, float, int]:
+    """A table has too few words to tell its language by, so of equally tidy readings take the commonest."""
+    return reading.encoding != "utf_8", reading.chaos, _ENCODINGS.index(reading.encoding)
 
 
 def _records(text: str, separator: str) -> Iterator[list[str]]:

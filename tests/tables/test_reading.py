@@ -78,6 +78,11 @@ def test_encodings(read, encoding, place):
     assert (samples["place"].item(), samples["Th"].item(), samples.geometry.y.item()) == (place, 0.2, -20.5)
 
 
+def test_a_lone_degree_or_micro_sign_keeps_the_letter_after_it(read):
+    assert read("sample,lat,lon,Zr\nA1,20.5°S,70,80\n", encoding="cp1252")[0].geometry.y.item() == -20.5
+    assert read("sample,Zr,Th (µg/g)\nA1,80,0.2\n", encoding="cp1252")[0]["Th"].item() == 0.2
+
+
 def test_names_stay_text_and_numbers_become_numbers(read):
     samples, _ = read("Sample;site;box;depth;year;Zr\n1.10;1.10;007;1,5;2020;80\nNA;2;12;NA;2021;9,5\n")
     assert samples.iloc[0, :5].tolist() == ["1.10", "1.10", "007", 1.5, 2020]
