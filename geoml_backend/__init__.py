@@ -29,6 +29,7 @@ _MODULE_OF = {
     "summarize_regions": "spatial.regions",
     "hot_spots": "spatial.hot_spots",
     "interpolate_surface": "spatial.surface",
+    "read_surface": "spatial.raster",
     "web_map": "figures.web.map",
     "plot_map": "figures.static_map",
     "plot_spider": "figures.spider",

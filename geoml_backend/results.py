@@ -48,7 +48,8 @@ def log_mobility(results: pd.DataFrame, element: str) -> LogMobility:
     def logs(result: str) -> np.ndarray:
         if f"{element}_{result}" not in results:
             return np.full(len(results), np.nan)
-        return np.log10(results[f"{element}_{result}"].to_numpy(float, na_value=np.nan))
+        values = pd.to_numeric(results[f"{element}_{result}"], errors="coerce").to_numpy(float, na_value=np.nan)
+        return np.log10(np.where(values > 0, values, np.nan))
 
     measured, bound = logs("mobility"), logs("mobility_bound")
     is_bound = np.isnan(measured) & ~np.isnan(bound)

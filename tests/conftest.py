@@ -30,3 +30,10 @@ def geoml(capsys):
         return code, *capsys.readouterr()
 
     return run
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep each folder on one parallel worker, so that its QGIS, browser or model is set up once."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))

@@ -129,6 +129,8 @@ def plot_input_sets(ranking: pd.DataFrame) -> Figure:
     for name, letter in (("rank", "a"), ("size", "b"), ("element", "c")):
         panels[name].set_title(letter, loc="left", size=LABEL_SIZE, weight="bold", pad=3)
         panels[name].set_ylabel(_ERROR_LABEL)
+    footnote = "Mean absolute error of Rb, Ba, U, K, Pb, Sr and Y, cross-validated by publication."
+    figure.supxlabel(footnote, size=TICK_SIZE)
     for panel in panels.values():
         style_axes(panel)
     return figure

@@ -92,7 +92,9 @@ class Layer:
         """Each row's place in `colours.map_symbols()`."""
         call, mobility = self.which(f"{element}_change", (UNCHANGED, ASSUMED, GAIN, LOSS)), self.mobility(element)
         changed = np.where(np.isnan(mobility), NOT_JUDGED, np.digitize(mobility, MOBILITY_BREAKS))
-        return np.choose(call, (NOT_JUDGED, NO_CHANGE, TAKEN_AS_IMMOBILE, changed, changed)).astype(np.uint8)
+        return np.choose(call, np.broadcast_arrays(NOT_JUDGED, NO_CHANGE, TAKEN_AS_IMMOBILE, changed, changed)).astype(
+            np.uint8
+        )
 
     def hot_spots(self, element: str) -> np.ndarray:
         """1 in a hot spot of gain, 2 in one of loss, else 0."""

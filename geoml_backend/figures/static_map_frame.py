@@ -120,7 +120,7 @@ class MapFrame:
         self._degrees = (west, south, east, north)
         along, up = np.linspace(west, east, 181), np.linspace(south, north, 91)
         self._lines = [
-            (_degrees(near(value, 0), "EW"), np.column_stack(self.project(np.full_like(up, value), up)))
+            (_degrees(float(near(value, 0)), "EW"), np.column_stack(self.project(np.full_like(up, value), up)))
             for value in _multiples(steps[0], west, east)
         ]
         self._meridians = len(self._lines)
@@ -150,7 +150,7 @@ class MapFrame:
 def draw_locator(ax: Axes, frame: MapFrame) -> None:
     """A small world, with a dot where the map lies."""
     world = MapFrame(np.array([-120, 0, 120]), np.zeros(3))
-    world.fit(ax.bbox.size / ax.figure.dpi * 72, 0)
+    world.fit(np.array(ax.bbox.size) / ax.figure.dpi * 72, 0)
     ax.add_collection(PathCollection(world.paths(shapely.simplify(land(), 1)), facecolors=_COAST, linewidths=0))
     ax.plot(*world.outline().T, color=_COAST, linewidth=0.5)
     ax.plot(*transformer(frame.crs, world.crs).transform(*frame.centre), "o", color=INK, markersize=2.5)

@@ -1,6 +1,6 @@
 """Samples, regions, surfaces and pies on a static map. Sizes are in points."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Any
 
 import numpy as np
 import pandas as pd
@@ -62,19 +62,22 @@ def draw_samples(
     def tally(codes: np.ndarray, kinds: int) -> np.ndarray:
         return np.bincount(group * kinds + codes, minlength=len(members) * kinds).reshape(-1, kinds)
 
-    many = {"rasterized": len(members) > MAX_VECTOR_POINTS}
+    many: dict[str, Any] = {"rasterized": len(members) > MAX_VECTOR_POINTS}
+    x, y = centres.T
     hot = 2 - tally(layer.hot_spots(element), 3)[:, ::-1].argmax(axis=1)
     for kind, colour in enumerate(HOT_SPOT_COLOURS, 1):
         if (these := hot == kind).any():
-            ax.scatter(*centres[these].T, (3.4 * radii[these]) ** 2, colour, linewidths=0, zorder=zorder - 0.5, **many)
+            ax.scatter(x[these], y[these], (3.4 * radii[these]) ** 2, colour, linewidths=0, zorder=zorder - 0.5, **many)
     counts = tally(styles, len(symbols))
     first, sectors = (counts > 0).argmax(axis=1), counts[:, SECTOR_ORDER]
     for style in range(NOT_JUDGED, NO_CHANGE - 1, -1):
         if (these := first == style).any():
             symbol = symbols[style]
-            edge = {} if symbol["shape"] == "cross" else {"edgecolor": symbol["outline"]}
+            edge: dict[str, Any] = {} if symbol["shape"] == "cross" else {"edgecolor": symbol["outline"]}
             sizes = (2 * radii[these] * symbol["size"]) ** 2
-            ax.scatter(*centres[these].T, sizes, linewidths=0.45, zorder=zorder, **symbol_style(symbol), **edge, **many)
+            ax.scatter(
+                x[these], y[these], sizes, linewidths=0.45, zorder=zorder, **symbol_style(symbol), **edge, **many
+            )
     these, fills = first < NO_CHANGE, [symbols[style]["fill"] for style in SECTOR_ORDER]
     _draw_pies(ax, centres[these], radii[these] * frame.point, sectors[these], fills, zorder + 0.1)
 
@@ -133,7 +136,8 @@ def draw_surface(ax: Axes, frame: MapFrame, surface: "Surface") -> None:
     pixel = frame.point / 3
     x = np.arange(frame.low[0] + pixel / 2, frame.high[0], pixel)
     y = np.arange(frame.low[1] + pixel / 2, frame.high[1], pixel)
-    picture = _FILLS[surface_styles(surface, *np.meshgrid(x, y), frame.crs)]
+    across, up = np.meshgrid(x, y)
+    picture = _FILLS[surface_styles(surface, across, up, frame.crs)]
     extent = (frame.low[0], x[-1] + pixel / 2, frame.low[1], y[-1] + pixel / 2)
     image = ax.imshow(picture, extent=extent, origin="lower", aspect="auto", interpolation="nearest", zorder=1)
     if frame.is_world:
@@ -148,7 +152,7 @@ def draw_shares(ax: Axes, frame: MapFrame, places: Layer, shares: Shares, radii:
     """A pie for each place."""
     xy = np.column_stack(frame.project(places.longitude, places.latitude))
     held = shares.counts > 0
-    ax.scatter(*xy[~held].T, 5, "white", edgecolors=MUTED, linewidths=0.45, zorder=3)
+    ax.scatter(xy[~held, 0], xy[~held, 1], 5, "white", edgecolors=MUTED, linewidths=0.45, zorder=3)
     reach = radii[held] * frame.point
     centres = _make_way(ax, frame, xy[held], reach)
     amounts = np.column_stack(list(shares.sectors.values()))[held]
@@ -163,7 +167,7 @@ def _make_way(ax: Axes, frame: MapFrame, places: np.ndarray, radii: np.ndarray) 
     centres = _moved_apart(places, radii + 0.3 * frame.point, frame)
     ties = np.stack([places, centres], axis=1)[np.hypot(*(centres - places).T) > radii / 2]
     ax.add_collection(LineCollection(list(ties), colors=INK, linewidths=0.35, zorder=3), autolim=False)
-    ax.scatter(*ties[:, 0].T, 1.5, INK, linewidths=0, zorder=3)
+    ax.scatter(ties[:, 0, 0], ties[:, 0, 1], 1.5, INK, linewidths=0, zorder=3)
     return centres
 
 

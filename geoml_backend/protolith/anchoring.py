@@ -16,8 +16,8 @@ from geoml_backend.protolith.network import Shape
 from geoml_backend.protolith.reference import Reference
 from geoml_backend.protolith.settings import NOT_GIVEN
 
-_SHAPE = Shape(hidden=(96, 96), epochs=10, weight_decay=0.1)
-_EPISODES_BY_FRESH_COUNT = {1: 4000, 2: 3000, 3: 4000, 5: 6000, 9: 3000, 16: 800}
+_SHAPE = Shape(hidden=(96, 96), epochs=8, weight_decay=0.3)
+_EPISODES_BY_FRESH_COUNT = {1: 6000, 2: 4500, 3: 6000, 5: 9000, 9: 4500, 16: 1200}
 _SHARE_WITH_GAPS = 0.25
 _USUAL_HALF_WIDTH = 0.1
 

@@ -14,6 +14,7 @@ FOLDS = 6
 TAIL = 0.05
 # Errors are absolute, but rounded off within this fraction of an output's spread.
 _ROUNDING = 0.05
+_LARGEST_QUIRK = 0.2
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,10 @@ class Committee:
         committee = cls(members, origin, unit, np.ones((2, len(unit))))
         held_out = committee.predict(examples.features, np.arange(len(unit)), examples.folds)
         misses = (examples.truth - held_out.centre) / examples.spread
+        # Part of one member's miss is its own quirk, which the committee's mean does not share.
+        quirks = (committee.predict(examples.features, np.arange(len(unit))).centre - held_out.centre) / examples.spread
+        share = np.median(np.abs(quirks), axis=0) / np.nanmedian(np.abs(misses), axis=0)
+        misses *= np.sqrt(1 - np.minimum(share, _LARGEST_QUIRK) ** 2)
         reaches = np.array([-misses / held_out.below, misses / held_out.above])
         return replace(committee, stretch=np.nanquantile(reaches, 1 - TAIL, axis=1))
 

@@ -39,13 +39,14 @@ def group_episodes(
 def draw_episodes(suites: np.ndarray, n_fresh: int, count: int, rng: np.random.Generator) -> Episodes:
     """Random episodes for training. Some are given the fresh samples of another suite, as users may do."""
     order = np.lexsort((rng.random(len(suites)), suites))
-    first, sizes = np.unique(suites[order], return_index=True, return_counts=True)[1:]
+    _, first, sizes = np.unique(suites[order], return_index=True, return_counts=True)
     first, sizes = first[sizes > n_fresh], sizes[sizes > n_fresh]
     if not len(sizes):
         return Episodes(np.empty((0, _TARGETS_PER_EPISODE), int), np.empty((0, n_fresh), int))
     count = min(count, 2 * sizes.sum())
     suite = rng.choice(len(sizes), (count, 1), p=sizes**0.8 / (sizes**0.8).sum())
-    size, start = sizes[suite], rng.integers(sizes[suite])
+    size: np.ndarray = sizes[suite]
+    start = rng.integers(size)
     fresh = order[first[suite] + (start + np.arange(n_fresh)) % size]
     targets = order[first[suite] + (start + n_fresh + np.arange(_TARGETS_PER_EPISODE) % (size - n_fresh)) % size]
     strangers = rng.random((count, 1)) < _SHARE_UNRELATED

@@ -14,9 +14,9 @@ from geoml_backend.protolith.inputs import DEFAULT_INPUTS, PAPER_ELEMENTS, place
 from geoml_backend.protolith.network import Shape
 from geoml_backend.protolith.reference import Reference, draw_input_sets
 
-_TREES = 40
+_TREES = 20
 _TREE_PARAMETERS = {
-    **{"objective": "huber", "alpha": 0.25, "num_leaves": 40, "min_data_in_leaf": 30, "learning_rate": 0.06},
+    **{"objective": "huber", "alpha": 0.25, "num_leaves": 40, "min_data_in_leaf": 30, "learning_rate": 0.12},
     **{"deterministic": True, "force_col_wise": True, "verbose": -1},
 }
 _INPUT_NOISE = 0.01  # log10 units, about a good laboratory's scatter
@@ -47,8 +47,9 @@ class Estimator:
         estimate = self.committee.predict(features, places(outputs, self.outputs), folds)
         if folds is None and len(logs) and not self.boosters.keys().isdisjoint(outputs):
             tree_features, half_width = self._tree_features(logs, completed, settings), estimate.half_width
+            given = {name for name, gaps in zip(self.inputs, np.isnan(logs).any(axis=0), strict=True) if not gaps}
             for column, name in enumerate(outputs):
-                if name in self.boosters:
+                if name in self.boosters and name not in given:
                     estimate.centre[:, column] += self.boosters[name].predict(tree_features) * half_width[:, column]
         return estimate
 

@@ -1,5 +1,7 @@
 """Finding the fresh samples that a user gives, and the suite that each belongs to."""
 
+from typing import TypeAlias
+
 import numpy as np
 import pandas as pd
 
@@ -13,7 +15,7 @@ from geoml_backend.tables.columns import find_column
 from geoml_backend.tables.standard import standardize
 
 # A second table, the name of a column that marks rows, or a True or False for each row.
-Fresh = pd.DataFrame | str | pd.Series | np.ndarray | list[bool]
+Fresh: TypeAlias = pd.DataFrame | str | pd.Series | np.ndarray | list[bool]
 
 NO_SUITE = -1
 MAX_FRESH_PER_SUITE = 200

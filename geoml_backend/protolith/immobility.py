@@ -1,2 +1,93 @@
-def mobile_suspects(request, suite):
-    return []
+"""A check of the user's immobile elements: each is predicted from the others."""
+
+import numpy as np
+import pandas as pd
+
+from geoml_backend.errors import name_some
+from geoml_backend.files import FilePath
+from geoml_backend.protolith.estimator import Estimator
+from geoml_backend.protolith.fresh_samples import Fresh
+from geoml_backend.protolith.inputs import MIN_INPUTS, keep_only, places, rows_by_label
+from geoml_backend.protolith.model import ProtolithModel, load_protolith_model
+from geoml_backend.protolith.reconstruction import estimate
+from geoml_backend.protolith.request import Request
+from geoml_backend.tables.columns import find_column
+from geoml_backend.tables.standard import standardize
+
+_COLUMNS = ["suite", "element", "n_samples", "ratio", "misfit", "looks_mobile"]
+_MIN_ROWS, _ROWS_PER_SUITE, _MAX_ROWS = 3, 300, 3000
+# Misfits are in half-widths of the 90% interval. Fresh suites seldom pass both limits.
+_LIMIT, _LIMIT_AMONG_CHOSEN = 1.35, 0.45
+
+
+def check_immobile(
+    samples: pd.DataFrame,
+    *,
+    immobile: str | list[str] | None = None,
+    setting: str | None = None,
+    fresh: Fresh | None = None,
+    suite: str | None = None,
+    model: ProtolithModel | FilePath | None = None,
+) -> pd.DataFrame:
+    """Say which of the chosen immobile elements looks mobile, in the whole table or in each suite.
+
+    `ratio` is the median of measured ÷ predicted from all the other immobile elements that the table holds, and
+    `misfit` the median miss in half-widths of the 90% interval. One mobile element spoils the prediction of its
+    neighbours, so only the worst is named. An unusual magma can be named too; fresh samples tell the two apart.
+    """
+    table = standardize(samples)
+    return _check(Request.of(table, load_protolith_model(model), immobile, setting, fresh, suite, False), suite)
+
+
+def mobile_suspects(request: Request, suite: str | None) -> list[str]:
+    """A sentence for each input that looks mobile."""
+    checked = _check(request, suite)
+    return [
+        f"{element} may have moved, as it does not fit the other immobile elements"
+        + (f" in the suites {name_some(rows['suite'])}" if suite else "")
+        + f" (typically ×{rows['ratio'].median():.2g} of their prediction); compare a run without it."
+        for element, rows in checked[checked["looks_mobile"]].groupby("element")
+    ]
+
+
+def _check(request: Request, suite: str | None) -> pd.DataFrame:
+    samples, estimator = request.samples, request.model.contents
+    labels = samples[find_column(samples, suite)] if suite else pd.Series("all", samples.index)
+    suite_of_row, names = pd.factorize(labels)
+    # Rocks outside the reference count too: the mobile element may be what put them there.
+    usable = (~np.isnan(request.used)).sum(axis=1) > MIN_INPUTS
+    rng = np.random.default_rng(0)
+    groups = [rows[usable[rows]] for rows in rows_by_label(suite_of_row) if suite_of_row[rows[0]] >= 0]
+    groups = [rows for rows in groups if len(rows) >= _MIN_ROWS]
+    records = []
+    if groups and isinstance(estimator, Estimator):
+        each = int(np.clip(_MAX_ROWS // len(groups), 4 * _MIN_ROWS, _ROWS_PER_SUITE))
+        rows = np.sort(np.concatenate([rng.permutation(group)[:each] for group in groups]))
+        logs = request.logs(estimator.inputs, rows)
+        misses, misfits = _leave_one_out(request, estimator, rows, logs)
+        _, among_chosen = _leave_one_out(request, estimator, rows, keep_only(logs, request.inputs, estimator.inputs))
+        by = pd.Series(suite_of_row[rows])
+        counts, ratios = misses.groupby(by).count(), 10 ** misses.groupby(by).median()
+        scores = misfits.abs().groupby(by).median()
+        # If it is the other elements that moved, as light rare earths can together, the chosen ones still agree.
+        agreeing = (among_chosen * np.sign(misfits)).groupby(by).median() > _LIMIT_AMONG_CHOSEN
+        suspects = scores.where(agreeing & (scores > _LIMIT) & (counts >= _MIN_ROWS), 0)
+        named = (suspects > 0) & suspects.eq(suspects.max(axis=1), axis=0)
+        columns = (frame.to_numpy().ravel() for frame in (counts, ratios, scores, named))
+        pairs = [(names[code], element) for code in counts.index for element in request.inputs]
+        records = [(*pair, *values) for pair, *values in zip(pairs, *columns, strict=True)]
+    return pd.DataFrame(records, columns=_COLUMNS).astype({"looks_mobile": bool})
+
+
+def _leave_one_out(
+    request: Request, estimator: Estimator, rows: np.ndarray, logs: np.ndarray
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each chosen input's miss in log10 units, and in reaches of its interval."""
+    misses, misfits = {}, {}
+    for name, column in zip(request.inputs, places(request.inputs, estimator.inputs), strict=True):
+        others = logs.copy()
+        others[:, column] = np.nan
+        guess = estimate(request, estimator, request.model.contents_anchoring, rows, others, [name])
+        miss = misses[name] = logs[:, column] - guess.centre[:, 0]
+        misfits[name] = miss / np.where(miss > 0, guess.above[:, 0], guess.below[:, 0])
+    return pd.DataFrame(misses), pd.DataFrame(misfits)

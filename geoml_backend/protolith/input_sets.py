@@ -18,14 +18,14 @@ from geoml_backend.protolith.settings import NOT_GIVEN
 
 _RANKED_ROCKS = 2500
 _IMAGINED_ROCKS = 300
-_FLUID_MOBILE = ("Rb", "Ba", "U", "K2O", "Pb", "Sr")
 
 
 def rank_input_sets(model: ProtolithModel | FilePath | None = None) -> pd.DataFrame:
     """Every set of the paper's nine inputs, best first, as cross-validated by publication when the model was trained.
 
-    `error` is the mean absolute error (log10) over the paper's elements that are not inputs, as in its Fig. 2d.
-    `error_mobile` is over Rb, Ba, U, K, Pb and Sr, which no set contains, so it compares like with like.
+    `error` is the mean absolute error (log10) over Rb, Ba, U, K, Pb, Sr and Y, which no set contains.
+    `error_as_in_paper` is over all of the paper's elements that are not inputs. It can rise with a further input,
+    because an easily predicted element then leaves the mean.
     """
     ranking = load_protolith_model(model).about.get("input_sets")
     if not ranking:
@@ -38,7 +38,7 @@ def expected_errors(model: ProtolithModel, inputs: list[str]) -> tuple[float, di
 
     Both come from the widths of the model's intervals, scaled to the error that validation measured.
     """
-    rocks = model.reference_range.draw(_IMAGINED_ROCKS, np.random.default_rng(0))
+    rocks = model.reference_range.imagined[:_IMAGINED_ROCKS]
     scored = [name for name in PAPER_OUTPUTS if name in model.contents.outputs]
 
     def widths(chosen: list[str]) -> pd.Series:
@@ -70,6 +70,6 @@ def cross_validated_ranking(
         given = keep_only(logs, chosen, reference.inputs)
         estimate = estimator.predict(given, np.full(len(rows), NOT_GIVEN), elements, reference.folds[rows])
         errors = pd.DataFrame(np.abs(estimate.centre - truth), columns=elements).mean().drop(list(chosen))
-        error, mobile = round(errors.mean(), 4), round(errors.filter(_FLUID_MOBILE).mean(), 4)
-        ranking.append({"inputs": ",".join(chosen), "n_inputs": len(chosen), "error": error, "error_mobile": mobile})
+        means = {"error": errors.drop(offered, errors="ignore").mean(), "error_as_in_paper": errors.mean()}
+        ranking.append({"inputs": ",".join(chosen), "n_inputs": len(chosen), **pd.Series(means).round(4)})
     return ranking

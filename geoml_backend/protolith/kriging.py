@@ -9,7 +9,10 @@ import numpy as np
 
 # The kernel, over distances in units of the usual difference within a suite. It has no constant term,
 # so a fresh sample of a very different magma has almost no say.
-KERNEL = {"suite_range": 3.0, "suite_decay": 1.5, "near_share": 0.6, "near_range": 1.2, "noise": 0.005, "outlier": 0.25}
+# Fitted to cross-validated training suites. Stored models were trained on these values, so they are part of the format.
+_SUITE_RANGE, _SUITE_DECAY = 2.1, 1.75
+_NEAR_SHARE, _NEAR_RANGE = 1.35, 0.8
+_NOISE, _OUTLIER = 0.0025, 0.2
 _UNMEASURED = 1e6
 _SPREAD_FLOOR = 0.08
 _PRIOR_SAMPLES = 4.0
@@ -37,16 +40,16 @@ def krige(targets: np.ndarray, fresh: np.ndarray, misses: np.ndarray, typical_mi
         inverse = np.linalg.inv(among[:, None] + noise[..., None] * identity)
         return inverse, (inverse @ values[..., None])[..., 0]
 
-    noise = np.where(known, KERNEL["noise"], _UNMEASURED)
+    noise = np.where(known, _NOISE, _UNMEASURED)
     inverse, coefficients = solve(noise)
     # A value that the other fresh samples do not predict is probably altered or mistyped, and is trusted less.
     surprise = coefficients**2 / np.diagonal(inverse, axis1=2, axis2=3) / typical_miss[..., None] ** 2 * known
-    inverse, coefficients = solve(noise + KERNEL["outlier"] * surprise)
+    inverse, coefficients = solve(noise + _OUTLIER * surprise)
 
     variance = prior - np.einsum("beqm,bqm->bqe", reach[:, None] @ inverse, reach)
     scatter = _PRIOR_SAMPLES + np.minimum(surprise / _USUAL_SURPRISE, 9).sum(axis=2)
     scatter /= _PRIOR_SAMPLES + known.sum(axis=2)
-    weights = reach @ np.linalg.inv(among + KERNEL["noise"] * identity)
+    weights = reach @ np.linalg.inv(among + _NOISE * identity)
     return Kriged(
         correction=reach @ coefficients.swapaxes(1, 2),
         spread=np.sqrt((variance / prior + _SPREAD_FLOOR) * scatter[:, None]),
@@ -62,5 +65,5 @@ def _distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def _kernel(distances: np.ndarray) -> np.ndarray:
-    suite = (1 + (distances / KERNEL["suite_range"]) ** 2) ** -KERNEL["suite_decay"]
-    return suite + KERNEL["near_share"] * np.exp(-distances / KERNEL["near_range"])
+    suite = (1 + (distances / _SUITE_RANGE) ** 2) ** -_SUITE_DECAY
+    return suite + _NEAR_SHARE * np.exp(-distances / _NEAR_RANGE)

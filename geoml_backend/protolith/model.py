@@ -1,9 +1,11 @@
 """A trained protolith model, and its file."""
 
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from geoml_backend.files import FilePath
 from geoml_backend.model_file import read_model, write_model
@@ -14,6 +16,7 @@ from geoml_backend.protolith.mass_change import MassEstimator
 from geoml_backend.protolith.paper_recipe import PaperEstimator
 from geoml_backend.protolith.reference_range import ReferenceRange
 from geoml_backend.protolith.setting_classifier import SettingClassifier
+from geoml_backend.protolith.settings import NOT_GIVEN
 from geoml_backend.protolith.storage import from_plain, to_plain
 
 KIND, FORMAT_VERSION = "protolith", 1
@@ -58,7 +61,14 @@ def load_protolith_model(model: ProtolithModel | FilePath | None = None) -> Prot
         return _built_in()
     if isinstance(model, ProtolithModel):
         return model
-    return read_model(model, KIND, FORMAT_VERSION, partial(from_plain, ProtolithModel))
+    return read_model(model, KIND, FORMAT_VERSION, _built)
+
+
+def _built(content: dict[str, Any]) -> ProtolithModel:
+    """A trial estimate shows now, and not in the middle of a run, whether the parts fit together."""
+    model = from_plain(ProtolithModel, content)
+    model.contents.predict(model.reference_range.imagined[:1], np.array([NOT_GIVEN]), model.contents.outputs)
+    return model
 
 
 @cache

@@ -37,13 +37,14 @@ def reconstruct(request: Request, rows: np.ndarray, outputs: list[str]) -> Recon
     given[:, places(assumed, outputs)] = logs[:, places(assumed, offered)]
     is_input = ~np.isnan(given)
     protolith.centre[is_input], protolith.below[is_input], protolith.above[is_input] = given[is_input], 0, 0
-    if not weighed.any():
+    if not (weighed.any() and isinstance(model.contents, Estimator)):
         return Reconstruction(logs, mass, protolith, protolith, is_input)
 
     # A larger mass ratio means a richer protolith, but also more dilution since; the two partly cancel.
     slope, step = np.zeros_like(given), mass.half_width[weighed] / 2
+    one_network = np.zeros(len(step), int)  # enough for a slope that only widens intervals
     richer, poorer = (
-        model.contents.predict(logs[weighed] + shift, request.settings[rows[weighed]], outputs)
+        model.contents.predict(logs[weighed] + shift, request.settings[rows[weighed]], outputs, one_network)
         for shift in (step, -step)
     )
     slope[weighed] = (richer.centre - poorer.centre) / (2 * step)

@@ -71,9 +71,7 @@ class Request:
             if mass_change and model.mass is None:
                 raise GeoMLError(f"The model '{model.name}' cannot estimate mass change; the built-in one can.")
             if mass_change and not has_anchor.all():
-                warn(
-                    f"Mass change needs Al2O3, so mass is taken as constant in the {(~has_anchor).sum():,} rows without it."
-                )
+                warn(f"Mass change needs Al2O3, so the {(~has_anchor).sum():,} rows without it assume none.")
         weighed &= status == STATUSES.index(OK)
         logs[weighed] = keep_only(measured[weighed], [*inputs, MASS_ANCHOR], offered)
         settings = _settings(samples, setting, model)

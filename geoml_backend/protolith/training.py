@@ -62,7 +62,7 @@ def train_protolith(
         paper, held_out = PaperEstimator.trained(reference, inputs, trials)
         about["validation"] = _validation(reference, inputs, held_out)
         logs = reference.columns(inputs)
-        reference_range = ReferenceRange.fitted(inputs, logs, logs[~np.isnan(logs).any(axis=1)], rng)
+        reference_range = ReferenceRange.fitted(inputs, logs[~np.isnan(logs).any(axis=1)])
         return ProtolithModel(f"{name}, paper's recipe ({fingerprint})", about, [], reference_range, paper)
 
     contents = Estimator.trained(reference, rng)
@@ -81,7 +81,7 @@ def train_protolith(
         name=f"{name} ({fingerprint})",
         about=about,
         settings=reference.settings,
-        reference_range=ReferenceRange.fitted(reference.inputs, logs, drawn, rng),
+        reference_range=ReferenceRange.fitted(reference.inputs, drawn),
         contents=contents,
         contents_anchoring=Anchoring.trained(contents, reference, rocks, rng),
         mass=mass,

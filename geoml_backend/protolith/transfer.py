@@ -15,6 +15,8 @@ from geoml_backend.protolith.reconstruction import reconstruct
 from geoml_backend.protolith.request import Request
 from geoml_backend.protolith.result_columns import ResultColumns
 from geoml_backend.results import PROTOLITH_COLUMNS, record_step
+from geoml_backend.tables.columns import free_name
+from geoml_backend.tables.headers import AS_GIVEN
 from geoml_backend.tables.standard import standardize
 
 _CHUNK = 4096  # rows at a time: the networks' layers then stay in the processor's cache
@@ -55,7 +57,8 @@ def mass_transfer(
     for rows in track(np.array_split(judged, len(judged) // _CHUNK + 1), "Reconstructing protoliths"):
         columns.add(rows, reconstruct(request, rows, elements))
     added = columns.frame()
-    results = pd.concat([table.rename(columns={name: f"{name}_original" for name in added}), added], axis=1)
+    clashes = {name: free_name(f"{name}{AS_GIVEN}", table.columns) for name in added if name in table}
+    results = pd.concat([table.rename(columns=clashes), added], axis=1)
 
     suspects = mobile_suspects(request, suite)
     for suspect in suspects:

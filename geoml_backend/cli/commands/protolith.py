@@ -23,6 +23,8 @@ def add_commands(groups: Commands) -> None:
         help="estimate it, taking Al2O3 as immobile too (default: only where fresh samples anchor it)",
     )
 
+
+def add_model_commands(groups: Commands) -> None:
     parser = add_command(
         groups.top, "inputs", "input_sets", "Say what error to expect of a choice of immobile elements."
     )
@@ -36,8 +38,7 @@ def add_commands(groups: Commands) -> None:
         "With no TABLE, shows the cross-validation stored in the model. If TABLE has a split column, its validation "
         "rows are scored, by a model trained on its train rows unless --model is given."
     )
-    add_table_arguments(parser)
-    parser._actions[1].nargs, parser._actions[1].required = "?", False
+    add_table_arguments(parser, required=False)
     _add_model_arguments(parser, setting=True)
 
     parser = add_command(groups.train, "protolith", "train_protolith", "Train a protolith model on reference basalts.")

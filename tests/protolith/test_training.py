@@ -1,0 +1,139 @@
+import gzip
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import geoml_backend as gm
+from geoml_backend.protolith.freshness import screen_fresh
+from geoml_backend.protolith.model import BUILT_IN
+from geoml_backend.protolith.network import Network, Shape
+from geoml_backend.protolith.reference import Reference
+
+
+@pytest.fixture(scope="module")
+def own_model(made_up_reference):
+    return gm.train_protolith(made_up_reference, name="mine")
+
+
+def test_a_network_learns_a_curve():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-2, 2, (2000, 1))
+    network = Network.trained(lambda: (x, lambda rows, guess: guess - x[rows] ** 2), 1, Shape((32,), 150, 0), rng)
+    assert np.abs(network.outputs(x) - x**2).mean() < 0.05
+
+
+def test_a_model_learns_its_reference_and_survives_its_file(own_model, unaltered, tmp_path):
+    own_model.save(tmp_path / "mine.geoml")
+    options = {"setting": "MORB", "mass_change": False}
+    results = gm.mass_transfer(unaltered, model=tmp_path / "mine.geoml", **options)
+    pd.testing.assert_frame_equal(results, gm.mass_transfer(unaltered, model=own_model, **options))
+    assert (results["Rb_protolith"] / results["Th"]).median() == pytest.approx(10, rel=0.03)
+    assert results["Sr_protolith"].median() == pytest.approx(200, rel=0.05)
+    assert results.attrs["geoml"]["protolith"]["model"].startswith("mine")
+    assert len(own_model.about["sources"]) == 12
+
+
+def test_publications_are_never_split_between_folds(made_up_reference):
+    reference = Reference.of(made_up_reference)
+    assert (pd.Series(reference.folds).groupby(reference.publications).nunique() == 1).all()
+
+
+def test_scoring_leaves_out_inputs_and_known_publications(own_model, made_up_reference):
+    with pytest.warns(gm.GeoMLWarning, match="not scored"), pytest.raises(gm.GeoMLError, match="new to the model"):
+        gm.held_out_predictions(made_up_reference, model=own_model)
+    predictions = gm.held_out_predictions(
+        made_up_reference.assign(publication="new"), model=own_model, immobile="Th,La"
+    )
+    assert {"Th", "La"}.isdisjoint(predictions["element"])
+    assert {"Nb", "Rb"} <= set(predictions["element"])
+
+
+def test_the_papers_recipe_from_the_command_line(geoml, made_up_reference, survey, tmp_path):
+    made_up_reference.drop(columns=["Ba", "U", "La", "Ce", "Pb", "Nd", "Y"]).to_csv(tmp_path / "reference.csv")
+    model = tmp_path / "paper.geoml"
+    code, out, _ = geoml(
+        "train", "protolith", tmp_path / "reference.csv", "-o", model, "--method", "paper", "--trials", 2
+    )
+    assert code == 0
+    assert "random fifth" in out
+    survey.loc[0, "Nb"] = np.nan
+    results = gm.mass_transfer(survey, model=model)
+    assert (results["Rb_protolith"] / results["Th"]).median() == pytest.approx(10, rel=0.05)
+    assert results.loc[0, "protolith_status"] == "too_few_inputs"
+    for options in ({"fresh": survey.head()}, {"mass_change": True}, {"setting": "MORB"}, {"immobile": "Zr,Ti"}):
+        with pytest.raises(gm.GeoMLError):
+            gm.mass_transfer(survey, model=model, **options)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda rocks: rocks.head(30), "at least 100"),
+        (lambda rocks: rocks.drop(columns="publication"), "needs a publication"),
+        (lambda rocks: rocks.assign(publication="one"), "at least 6 publications"),
+    ],
+)
+def test_a_reference_that_cannot_be_validated_is_refused(made_up_reference, change, message):
+    with pytest.raises(gm.GeoMLError, match=message):
+        gm.train_protolith(change(made_up_reference))
+
+
+@pytest.mark.parametrize(
+    ("cells", "kept"),
+    [
+        ({"ALTERATION": "F", "ROCK NAME": "BASALT, UNALTERED", "AGE": "JURASSIC [12]", "MATERIAL": "GL [3]"}, True),
+        ({"MIN. AGE (YRS.)": "167000000 [6]", "MIN AGE": 170}, True),
+        ({"K2O": 0.1, "P2O5": 0.25, "TECTONIC SETTING": "SPREADING_CENTER"}, True),
+        ({"K2O": 0.1, "P2O5": 0.25, "TECTONIC SETTING": "OCEAN ISLAND"}, False),
+        ({"ALTERATION": "M [44]"}, False),
+        ({"ROCK NAME": "METABASALT"}, False),
+        ({"GEOLOGICAL AGE": "DEVONIAN"}, False),
+        ({"MIN. AGE (YRS.)": "400000000 [6]"}, False),
+        ({"MIN AGE": 2700}, False),
+        ({"ANALYZED MATERIAL": "MINERAL"}, False),
+        ({"LOI": 2.5}, False),
+        ({"SiO2": 57.0, "CaO": 4.0}, False),
+        ({"CaO": 5.0}, False),
+    ],
+)
+def test_the_freshness_screen(cells, kept):
+    basalt = {"SiO2": 50.0, "TiO2": 1.5, "Al2O3": 15.0, "FeOT": 10.0, "MnO": 0.2, "MgO": 8.0, "CaO": 11.5, "Na2O": 2.6}
+    fresh, removed = screen_fresh(pd.DataFrame([basalt | {"K2O": 0.2, "P2O5": 0.15, "Nb": 3.0} | cells]))
+    assert (len(fresh), sum(removed.values())) == (kept, not kept)
+    assert fresh["Nb"].isna().all()  # a whole number under 6 is too coarsely rounded
+
+
+def edited(change):
+    document = json.loads(gzip.decompress(BUILT_IN.read_bytes()))
+    change(document)
+    return gzip.compress(json.dumps(document).encode(), compresslevel=1)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (lambda: BUILT_IN.read_bytes()[:100_000], "damaged"),
+        (lambda: BUILT_IN.read_bytes()[:5000] + b"x" + BUILT_IN.read_bytes()[5001:], "damaged"),
+        (lambda: b"sample,Th\n", "not a GeoML model"),
+        (lambda: edited(lambda document: document["content"].pop("contents")), "damaged"),
+        (lambda: edited(lambda document: document["content"]["contents"]["committee"]["unit"].pop()), "damaged"),
+        (lambda: edited(lambda document: document.update(format_version=2)), "newer GeoML"),
+        (lambda: edited(lambda document: document.update(kind="serpentine")), "holds a serpentine model"),
+    ],
+)
+def test_a_bad_model_file_gets_a_clear_error(tmp_path, content, message):
+    (tmp_path / "bad.geoml").write_bytes(content())
+    with pytest.raises(gm.GeoMLError, match=message):
+        gm.load_protolith_model(tmp_path / "bad.geoml")
+
+
+def test_the_built_in_model_carries_its_credit_and_scores():
+    about = gm.load_protolith_model().about
+    assert all(word in about["credit"] for word in ("GEOROC", "PetDB", "CC BY-SA 4.0"))
+    assert len(about["sources"]) > 2000
+    assert len(gzip.decompress(BUILT_IN.read_bytes())) < 15e6
+    ranking = gm.rank_input_sets()
+    assert len(ranking) == 511
+    assert ranking.groupby("n_inputs")["error"].mean().is_monotonic_decreasing
