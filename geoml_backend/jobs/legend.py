@@ -49,7 +49,7 @@ def _of_layer(path: Path) -> dict[str, Any]:
     layer, stamp = ours[-1]
     fields = list(pyogrio.read_info(path, layer)["fields"])
     wanted = [name for name in fields if name.endswith(("_change", "_hot_spot", "serpentine_cluster"))]
-    calls = pyogrio.read_dataframe(path, layer, columns=wanted, read_geometry=False)
+    calls = pyogrio.read_dataframe(path, layer, columns=wanted, read_geometry=False, fid_as_index=True)
 
     if "hot_spots" in stamp.provenance and any(name.endswith("_hot_spot") for name in fields):
         subject, themes = "hot_spots", _hot_spot_themes(calls)
@@ -57,8 +57,10 @@ def _of_layer(path: Path) -> dict[str, Any]:
         subject, themes = "mobility", _mobility_themes(elements, fields, calls)
     elif "serpentine_class" in fields:
         subject, themes = "serpentine", _spot_themes(fields, calls)
-    else:
+    elif "L_Srp_share" in fields:
         subject, themes = "shares", _share_themes(fields)
+    else:
+        raise GeoMLError(f"{path} holds no results; choose it under Samples to analyse it.")
     label = stamp.provenance.get("regions", {}).get("label") or "sample"
     return {
         "subject": subject,

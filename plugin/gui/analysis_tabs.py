@@ -74,7 +74,7 @@ class ProtolithTab(AnalysisTab):
     def _show_answer(self, report: Any) -> None:
         details = report.details
         error = details["expected_error"]
-        self.expected_error.setText(f"Expected error ×{10**error:.2f} ({error:.3f} in log10)")
+        self.expected_error.setText(f"Expected error: a factor of {10**error:.2f} ({error:.3f} in log10)")
         self.expected_error.setToolTip(report.summary)
         if (details["candidates"], details["settings"]) != (self._candidates, self._settings):
             self._candidates, self._settings = details["candidates"], details["settings"]

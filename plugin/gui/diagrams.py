@@ -25,7 +25,7 @@ RESIZE_DELAY_MS = 200
 
 
 class DiagramView(QWidget):
-    drawn = pyqtSignal()
+    changed = pyqtSignal()
 
     def __init__(self, backend: Backend, diagram: str) -> None:
         super().__init__()
@@ -58,6 +58,7 @@ class DiagramView(QWidget):
 
     def redraw(self) -> None:
         request, self._drawn_size = self.request(), self.size()
+        self.changed.emit()
         if request is None or not self.isVisible():
             self.lane.forget()
             self.picture.setText(HINT)
@@ -83,4 +84,3 @@ class DiagramView(QWidget):
     def _show(self, image: QImage) -> None:
         image.setDevicePixelRatio(self.devicePixelRatioF())
         self.picture.setPixmap(QPixmap.fromImage(image))
-        self.drawn.emit()

@@ -50,7 +50,7 @@ class Form(QWidget):
         self.offer_all(Kind.COLUMN, [])
 
     def add_under(self, name: str, widget: QWidget) -> None:
-        self._rows.insertRow(self._rows.getWidgetPosition(self.widgets[name])[0] + 1, "", widget)
+        self._rows.insertRow(self._rows.getWidgetPosition(self.widgets[name])[0] + 1, widget)
 
     def offer(self, name: str, entries: Iterable[str]) -> None:
         option, widget = self._options[name], self.widgets[name]

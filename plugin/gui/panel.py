@@ -77,7 +77,7 @@ class Panel(QgsDockWidget):
         self.views.setCornerWidget(self.figure_button)
         actions = row(self.run_button, self.setup_button)
         page = stack(QWidget(), self.samples, self.analyses, actions, self.status, self.results, fill=self.views)
-        scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._scroll = scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
         scroll.setWidget(page)
         scroll.setMinimumWidth(self.fontMetrics().averageCharWidth() * 62)
         self.pages.addWidget(self.setup)
@@ -86,6 +86,7 @@ class Panel(QgsDockWidget):
 
     def _connect(self) -> None:
         self.setup.done.connect(self._begin)
+        self.visibilityChanged.connect(self.setup.refresh)  # Processing can set up too
         self.setup_button.clicked.connect(self._show_setup)
         self.samples.columns_changed.connect(self.protolith.offer_columns)
         self.samples.columns_changed.connect(self.serpentine.offer_columns)
@@ -96,7 +97,9 @@ class Panel(QgsDockWidget):
         self.results.open_button.clicked.connect(self.runs.open_results)
         self.results.map_button.clicked.connect(lambda: self.runs.save_web_map(self.results.layer()))
         self.figure_button.clicked.connect(lambda: self.runs.save_figure(self.views.currentWidget().request()))
-        self.views.currentChanged.connect(lambda index: self.figure_button.setEnabled(index > 0))
+        for signal in (self.views.currentChanged, *(diagram.changed for diagram in self.diagrams)):
+            signal.connect(self._enable_saving)
+        self.runs.lane.failed.connect(lambda *_: self._reveal(0))
         self.runs.said.connect(self.status.say)
         self.runs.added.connect(self.results.choose)
         self.runs.lane.started.connect(self._show_busy)
@@ -106,6 +109,7 @@ class Panel(QgsDockWidget):
     def _begin(self) -> None:
         self.pages.setCurrentIndex(1)
         self.protolith.ask_model()
+        self.samples.pending.start()
         for process, lane in self._warming.items():
             options = {"jobs": _WARM_JOBS[process]}
             lane.start(partial(self._backend.run, "warm_up", options, process=process), lambda _: None)
@@ -124,10 +128,16 @@ class Panel(QgsDockWidget):
         if busy:
             self.views.setCurrentIndex(0)
 
+    def _enable_saving(self) -> None:
+        view = self.views.currentWidget()
+        self.figure_button.setEnabled(view in self.diagrams and view.request() is not None)
+
     def _choose_example(self, survey: Any, probe: Any) -> None:
         if self.analyses.currentWidget() is self.regions:
             self.analyses.setCurrentWidget(self.protolith)
-        self.samples.picker.layers.setLayer(probe if self.analyses.currentWidget() is self.serpentine else survey)
+        chosen, other = (probe, survey) if self.analyses.currentWidget() is self.serpentine else (survey, probe)
+        QgsProject.instance().layerTreeRoot().findLayer(other).setItemVisibilityChecked(False)
+        self.samples.picker.layers.setLayer(chosen)
 
     def _run(self) -> None:
         tab = self.analyses.currentWidget()
@@ -137,9 +147,9 @@ class Panel(QgsDockWidget):
             else:
                 self.runs.analyse(tab.analysis(), {**self.samples.values(), **tab.form().values()}, self.samples.picker)
         except Failure as failure:
-            self.views.setCurrentIndex(0)
             self.status.log.clear()
             self.status.show_failure(str(failure))
+            self._reveal(0)
 
     def _offer_result_columns(self) -> None:
         layer, legend = self.results.layer(), legend_of(self.results.layer())
@@ -162,5 +172,10 @@ class Panel(QgsDockWidget):
         layer = self.sender()
         for diagram in self.diagrams:
             diagram.follow(layer)
-        if layer.selectedFeatureCount() and self.views.currentIndex() == 0 and not self.runs.lane.is_busy():
-            self.views.setCurrentIndex(1 if "protolith_status" in layer.fields().names() else 2)
+        if layer.selectedFeatureCount() and not self.runs.lane.is_busy():
+            has_spider = "protolith_status" in layer.fields().names()  # regions have none
+            self._reveal(max(self.views.currentIndex(), 1) if has_spider else 2)
+
+    def _reveal(self, view: int) -> None:
+        self.views.setCurrentIndex(view)
+        self._scroll.ensureWidgetVisible(self.views, 0, 0)  # on a small screen it is below the fold

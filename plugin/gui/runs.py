@@ -60,15 +60,15 @@ class Runs(QObject):
         self.lane.start(lambda watcher: self._backend.analyse(analysis, values, output, watcher), deliver, follows)
 
     def load_example(self, choose: Callable[[Any, Any], None]) -> None:
-        options = {"output": unused_path("Synthetic example"), "examples_only": True}
+        options = {"output": unused_path("Synthetic example")}
 
         def deliver(report: Any) -> None:
             probe = add_example(Path(report.outputs["probe"]), "Synthetic serpentine")
             survey = add_example(Path(report.outputs["survey"]), "Synthetic metabasalts")
             choose(survey, probe)
-            self.said.emit("Loaded two tables of made-up samples. Press Run.")
+            self.said.emit(f"{report.summary} Press Run.")
 
-        self.lane.start(lambda watcher: self._backend.run("demo", options, watcher), deliver)
+        self.lane.start(lambda watcher: self._backend.run("example_layers", options, watcher), deliver)
 
     def open_results(self) -> None:
         name, _ = QFileDialog.getOpenFileName(self.parent(), "Open results", "", "GeoML results (*.gpkg *.tif)")

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from qgis.PyQt.QtGui import QColor, QFont, QFontDatabase, QTextCharFormat, QTextCursor
-from qgis.PyQt.QtWidgets import QPlainTextEdit, QProgressBar, QPushButton, QWidget
+from qgis.PyQt.QtGui import QColor, QFont, QFontDatabase, QTextBlockFormat, QTextCharFormat, QTextCursor
+from qgis.PyQt.QtWidgets import QProgressBar, QPushButton, QTextEdit, QWidget
 
 from .background import Lane
 from .widgets import row, stack
@@ -18,7 +18,7 @@ class Status(QWidget):
         super().__init__()
         self.bar = QProgressBar()
         self.cancel_button = QPushButton("Cancel")
-        self.log = QPlainTextEdit(readOnly=True)
+        self.log = QTextEdit(readOnly=True)
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)  # reports hold tables
         font.setPointSizeF(0.85 * self.font().pointSizeF())
         self.log.setFont(font)
@@ -36,7 +36,11 @@ class Status(QWidget):
     def say(self, text: str, style: QTextCharFormat | None = None) -> None:
         cursor = self.log.textCursor()
         cursor.movePosition(QTextCursor.MoveOperation.End)
-        cursor.insertText(text + "\n", style or QTextCharFormat())
+        for line in text.split("\n"):
+            block = QTextBlockFormat()
+            block.setNonBreakableLines("  " in line)  # a row of a table
+            cursor.setBlockFormat(block)
+            cursor.insertText(line + "\n", style or QTextCharFormat())
         self.log.moveCursor(QTextCursor.MoveOperation.Start)
 
     def show_failure(self, message: str, details: str = "") -> None:

@@ -51,13 +51,12 @@ def add_result(path: Path, legend: Legend, series: str, origin: Any = None, them
         group = node.parent()
         position = group.children().index(node) + 1
     project.addMapLayer(layer, False)
-    group.insertLayer(position, layer)
+    group.insertLayer(position, layer).setExpanded(True)
     return layer
 
 
 def add_example(path: Path, name: str) -> QgsVectorLayer:
-    columns = "type=csv&xField=longitude&yField=latitude&crs=EPSG:4326"
-    layer = QgsVectorLayer(f"{path.as_uri()}?{columns}", name, "delimitedtext")
+    layer = QgsVectorLayer(str(path), name, "ogr")
     layer.renderer().setSymbol(QgsMarkerSymbol.createSimple({"color": "#636363", "size": "0.7", "outline_style": "no"}))
     return QgsProject.instance().addMapLayer(layer)
 

@@ -85,7 +85,8 @@ def _mobility_rules(layer: Any, view: Legend, colours: Legend) -> list[Rule]:
         rules.append((step["label"], " AND ".join(tests), _symbol(layer, symbols["changed"], step["colour"])))
     for call in ("none", "assumed"):
         rules.append((symbols[call]["label"], f"{change} = {text(call)}", _symbol(layer, symbols[call])))
-    return [*rules, (symbols["unjudged"]["label"], "ELSE", _symbol(layer, symbols["unjudged"]))]
+    judged = f"{change} IN ('none', 'assumed') OR ({change} IN ('gain', 'loss') AND {value} IS NOT NULL)"
+    return [*rules, (symbols["unjudged"]["label"], _unless(judged), _symbol(layer, symbols["unjudged"]))]
 
 
 def _hot_spot_rules(layer: Any, view: Legend, colours: Legend) -> list[Rule]:
@@ -105,14 +106,20 @@ def _serpentine_rules(layer: Any, view: Legend, colours: Legend) -> list[Rule]:
         (part["label"], f"{value} = {text(part['name'])}", _symbol(layer, symbols["changed"], part["colour"]))
         for part in view["parts"]
     ]
-    return [*rules, (view["others"], "ELSE", _symbol(layer, symbols["unjudged"]))]
+    shown = f"{value} IN ({', '.join(text(part['name']) for part in view['parts'])})"
+    return [*rules, (view["others"], _unless(shown), _symbol(layer, symbols["unjudged"]))]
 
 
 _RULES = {"mobility": _mobility_rules, "hot_spots": _hot_spot_rules, "serpentine": _serpentine_rules}
 
 
 def _first_of(columns: list[str]) -> str:
-    return f"coalesce({', '.join(map(column, columns))})"
+    return column(columns[0]) if len(columns) == 1 else f"coalesce({', '.join(map(column, columns))})"
+
+
+def _unless(condition: str) -> str:
+    """QGIS's ELSE would also take in the features of a class that the user has switched off."""
+    return f"NOT coalesce({condition}, false)"
 
 
 def _is_area(layer: Any) -> bool:
@@ -134,11 +141,11 @@ def _renderer(title: str, caveats: list[str], rules: list[Rule]) -> QgsRuleBased
     """The headings are rules without a symbol, so that they also appear in a print layout's legend."""
     root = QgsRuleBasedRenderer.Rule(None)
     for heading in (title, *caveats):
-        root.appendChild(QgsRuleBasedRenderer.Rule(None, 0, 0, "FALSE", heading))
+        root.appendChild(QgsRuleBasedRenderer.Rule(None, 0, 0, "", heading))
     for label, condition, symbol in rules:
         # Coloured symbols are drawn last, so that the grey ones of the same site do not hide them.
         symbol.symbolLayer(0).setRenderingPass(int(isinstance(symbol, QgsMarkerSymbol) and symbol.size() >= MARKER_MM))
-        root.appendChild(QgsRuleBasedRenderer.Rule(symbol, 0, 0, condition, label, "", condition == "ELSE"))
+        root.appendChild(QgsRuleBasedRenderer.Rule(symbol, 0, 0, condition, label))
     return QgsRuleBasedRenderer(root)
 
 

@@ -34,7 +34,12 @@ class StoredLayer:
     name: str | None  # within the file
 
     def is_only_layer(self) -> bool:
-        return ogr.Open(str(self.path)).GetLayerCount() == 1
+        return self.path.suffix.lower() in PLAIN_TABLES or len(layer_names(self.path)) == 1
+
+
+def layer_names(path: Path) -> list[str]:
+    file = ogr.Open(str(path))
+    return [file.GetLayer(position).GetName() for position in range(file.GetLayerCount())]
 
 
 def stored_as(layer: QgsVectorLayer) -> StoredLayer | None:

@@ -142,7 +142,7 @@ def _python_choices() -> list[list[str]]:
 def _step(watcher: Watcher, name: str, fraction: float) -> Watcher:
     """A watcher that shows whatever happens as part of one step."""
     watcher.progress(name, fraction)
-    return replace(watcher, progress=lambda detail, _: watcher.progress(f"{name}: {detail}", fraction))
+    return replace(watcher, progress=lambda detail, _: watcher.progress(detail, fraction))
 
 
 def _run_first_that_works(
@@ -163,7 +163,8 @@ def _run(command: Sequence[str | Path], variables: Mapping[str, str], watcher: W
     try:
         for line in child.lines(watcher):
             output.append(line)
-            watcher.progress(line.strip()[:60], 0)
+            if line.lstrip().startswith("Download"):  # a sign of life on a slow connection
+                watcher.progress(line.strip()[:50], 0)
         code = child.end(10 * EXIT_SECONDS)
     finally:
         child.end(0)

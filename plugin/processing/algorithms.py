@@ -21,6 +21,7 @@ from qgis.core import (
 from ..analyses import READING, Analysis, Kind, Option
 from ..backend_link import Backend
 from ..layers.styles import Legend, dress
+from ..layers.tables import layer_names
 from ..link.watching import Cancelled, Failure, Watcher
 from .parameters import parameter_for, value_of
 
@@ -121,9 +122,15 @@ class AnalysisAlgorithm(_Algorithm):
         with _watching(feedback) as watcher:
             outcome = self._backend.analyse(self._analysis, self._job_values(), Path(output).absolute(), watcher)
         feedback.pushConsoleInfo(outcome.summary)
+        layer, source = (outcome.legend or {}).get("layer"), output
+        if layer and layer_names(outcome.path)[0] != layer:  # the file already held other layers
+            source = f"{output}|layername={layer}"
         if outcome.legend and context.willLoadLayerOnCompletion(output):
-            context.layerToLoadOnCompletionDetails(output).setPostProcessor(_Styler(outcome.legend))
-        return {OUTPUT: output, SUMMARY: outcome.summary}
+            to_load = context.layersToLoadOnCompletion()
+            to_load[source] = to_load.pop(output)
+            context.setLayersToLoadOnCompletion(to_load)
+            context.layerToLoadOnCompletionDetails(source).setPostProcessor(_Styler(outcome.legend))
+        return {OUTPUT: source, SUMMARY: outcome.summary}
 
     def _job_values(self) -> dict[str, Any]:
         values, self._values = self._values, {}

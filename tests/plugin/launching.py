@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-ANSWER_SECONDS = 900
+ANSWER_SECONDS, SET_UP_SECONDS = 120, 900
 
 # Nothing here may call home: no version check, news feed, font download or search for plugin updates.
 QUIET_SETTINGS = r"""
@@ -72,7 +72,7 @@ class Profile:
             env={**self.variables(), "QT_QPA_PLATFORM": "offscreen"},
             capture_output=True,
             text=True,
-            timeout=ANSWER_SECONDS,
+            timeout=SET_UP_SECONDS,
         )
 
 
@@ -85,8 +85,11 @@ class RemoteUser:
     def __getattr__(self, action):
         def call(*arguments, **options):
             print(json.dumps([action, arguments, options], default=str), file=self._requests, flush=True)
-            line = select.select([self._answers], [], [], ANSWER_SECONDS)[0] and self._answers.readline()
-            assert line, f"QGIS died or hung in {action}:\n{self._log.read_text(errors='replace')[-3000:]}"
+            patience = SET_UP_SECONDS if action == "set_up" else ANSWER_SECONDS
+            line = select.select([self._answers], [], [], patience)[0] and self._answers.readline()
+            if not line:
+                self._requests.close()  # so that the remaining tests fail at once
+                raise RuntimeError(f"QGIS died or hung in {action}:\n{self._log.read_text(errors='replace')[-3000:]}")
             answer = json.loads(line)
             assert not answer["errors"], "\n".join(answer["errors"])
             return answer["result"]
@@ -112,7 +115,8 @@ def desktop(profile):
                 yield RemoteUser(qgis.stdin, stream, log)
         finally:
             try:
-                qgis.communicate(timeout=30)  # the end of its input tells it to quit
+                qgis.stdin.close()  # tells it to quit
+                assert qgis.wait(30) == 0, log.read_text(errors="replace")[-3000:]
             finally:
                 qgis.kill()
 

@@ -3,6 +3,7 @@
 import os
 import sys
 import venv
+from pathlib import Path
 
 import pytest
 
@@ -54,6 +55,14 @@ def test_a_failed_download_is_explained(tmp_path, monkeypatch):
         Environment(tmp_path).build(Watcher())
     assert "uv" in failure.value.details or "pip" in failure.value.details
     assert not Environment(tmp_path).was_set_up()
+
+
+def test_a_python_that_is_too_old_is_neither_built_on_nor_adopted(tmp_path, monkeypatch):
+    assert str(own_pythons()[0]) in environment._python_choices()[0]
+    monkeypatch.setattr(environment, "OLDEST_PYTHON", (99, 0))
+    assert environment._python_choices() == [["--python", environment.PYTHON_REQUEST]]
+    with pytest.raises(Failure, match="older than Python 99"):
+        Environment(tmp_path).choose(Path(sys.executable), Watcher())
 
 
 def test_a_python_without_the_libraries_is_refused(tmp_path, monkeypatch):

@@ -15,12 +15,14 @@ from tests.plugin.comparing import assert_same_results, result_columns
 pytestmark = [pytest.mark.xdist_group("qgis"), pytest.mark.filterwarnings("ignore::geoml_backend.errors.GeoMLWarning")]
 
 
-def expected_fills(results, element, grey=SYMBOLS["none"]["fill"]):
+def expected_fills(results, element, grey=SYMBOLS["none"]["fill"], unjudged=SYMBOLS["unjudged"]["outline"]):
     value = results[f"{element}_mobility"].fillna(results.get(f"{element}_mobility_bound", np.nan))
     colours = np.array(MOBILITY_COLOURS)[np.digitize(value, MOBILITY_BREAKS)]
     others = {"none": grey, "assumed": SYMBOLS["assumed"]["fill"]}
     calls = results[f"{element}_change"]
-    return [c if call in ("gain", "loss") else others.get(call, "none") for c, call in zip(colours, calls, strict=True)]
+    return [
+        c if call in ("gain", "loss") else others.get(call, unjudged) for c, call in zip(colours, calls, strict=True)
+    ]
 
 
 def colours_in(picture):
@@ -40,7 +42,7 @@ def test_pilbara_becomes_a_styled_regional_map(user, shared):
     assert_same_results(user.rows(hexagons), regions)
     user.show("K2O")
     assert user.fills(samples) == expected_fills(results, "K2O")
-    assert user.fills(hexagons) == expected_fills(regions, "K2O", AREA_FILLS[-1])
+    assert user.fills(hexagons) == expected_fills(regions, "K2O", AREA_FILLS[-1], "none")
     assert "Against young basalts" in user.layer(hexagons)["legend"]
 
 
@@ -80,7 +82,7 @@ def test_the_example_is_mapped_in_two_clicks_and_outlasts_the_plugin(user, tmp_p
     assert {colour for _, colour in user.layer(surface)["legend"]} == set(AREA_FILLS)
     user.show("Sr")
     user.save("map", tmp_path / "my map.html")
-    assert "synthetic-001" in (tmp_path / "my map.html").read_text(encoding="utf-8")
+    assert "Rb surface is kriged" in (tmp_path / "my map.html").read_text(encoding="utf-8")
     user.choose("Synthetic serpentine")
     _, pies = user.run("serpentine")["layers"]
     user.show("Classes")
@@ -126,7 +128,7 @@ def test_options_reach_the_backend_and_a_rerun_keeps_the_first_result(user, exam
     assert (user.layers()[first], user.layers()[second]) == (False, True)
 
     # A filtered result is summarised as it is shown, and still knows what made it.
-    user.filter(second, "depth_m < 100")
+    user.filter(second, "CAST(depth_m AS REAL) < 100")
     (cells,) = user.run("hexagons", cell_km=10)["layers"]
     assert_same_results(user.rows(cells), gm.summarize_regions(expected[expected["depth_m"] < 100], cell_km=10))
     assert "Against fresh samples" in user.layer(cells)["legend"]

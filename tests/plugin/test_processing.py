@@ -61,10 +61,19 @@ def test_an_input_is_never_the_output(user, examples, tmp_path):
         user.process("protolith", selected="INPUT", INPUT="rocks", OUTPUT=path)
 
 
+def test_the_new_layer_of_an_existing_file_is_the_one_loaded(user, examples, tmp_path):
+    gm.read_samples(examples["probe"]).to_file(tmp_path / "project data.gpkg", layer="mine")
+    (layer,) = user.process("protolith", FILE=examples["survey"], OUTPUT=tmp_path / "project data.gpkg")["layers"]
+    assert user.rows(layer)[0]["protolith_status"] == "ok"
+    assert "Rb: now ÷ protolith" in user.layer(layer)["legend"]
+
+
 def test_qgis_process(session, profile, examples, tmp_path):
     session.sync_settings()
     output = tmp_path / "résultats finaux.csv"
     done = profile.qgis_process("run", "geoml:protolith", INPUT=examples["survey"], OUTPUT=output)
+    if "Command --noversioncheck not known" in done.stderr:
+        pytest.skip("Debian 12's qgis_process launcher refuses every command, with or without GeoML")
     assert done.returncode == 0, done.stdout + done.stderr
     expected = gm.mass_transfer(gm.read_samples(examples["survey"]))
     assert_same_results(gm.read_samples(output).to_dict("records"), expected, result_columns(expected))

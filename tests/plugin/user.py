@@ -35,7 +35,7 @@ from qgis.core import (
     QgsSettings,
     QgsVectorLayer,
 )
-from qgis.PyQt.QtCore import QCoreApplication, QEvent, QEventLoop, QSocketNotifier, Qt, QTimer
+from qgis.PyQt.QtCore import QCoreApplication, QEvent, QEventLoop, QMetaObject, QSocketNotifier, Qt, QTimer
 from qgis.PyQt.QtWidgets import QApplication, QDialog, QDockWidget, QFileDialog, QLineEdit
 
 iface, project = qgis.utils.iface, QgsProject.instance()
@@ -426,7 +426,7 @@ class User:
                 QTimer.singleShot(20, answer)
                 return
             dialog.findChild(QLineEdit, "fileNameEdit").setText(path)
-            dialog.accept()
+            QMetaObject.invokeMethod(dialog, "accept")
 
         QTimer.singleShot(20, answer)
 

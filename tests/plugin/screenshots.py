@@ -1,0 +1,47 @@
+"""Take the pictures of docs/qgis.md: python -m tests.plugin.screenshots"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+
+from scripts.build_plugin import ROOT, build
+from tests.plugin.launching import Profile, desktop
+
+DATA, IMAGES = ROOT.parent / "shared" / "data", ROOT / "docs" / "images"
+
+
+def take_pictures(user, scratch):
+    user.screenshot(IMAGES / "qgis_set_up.png", whole=False)
+    with Image.open(IMAGES / "qgis_set_up.png") as picture:
+        picture.crop((0, 0, picture.width, 170)).save(IMAGES / "qgis_set_up.png")
+    user.set_up(python=sys.executable)
+
+    user.load_example()
+    (samples,) = user.run()["layers"]
+    strongest = max(user.rows(samples), key=lambda row: row["Rb_mobility"] or 0)
+    user.select(samples, [strongest["sample"]])
+    user.screenshot(IMAGES / "qgis_example.png", zoom_to=samples)
+
+    user.start_afresh()
+    user.choose(DATA / "pilbara.csv")
+    user.correct_columns({}, picture=IMAGES / "qgis_columns.png")
+    (samples,) = user.run("protolith")["layers"]
+    (hexagons,) = user.run("hexagons", cell_km=25)["layers"]
+    user.show("Sr")
+    user.select(samples, [row["sample"] for row in user.rows(samples)[:12]])
+    user.diagram("Mobility", scratch / "mobility.png")
+    user.screenshot(IMAGES / "qgis_regions.png", zoom_to=hexagons)
+
+    user.start_afresh()
+    user.fill("serpentine")
+    user.load_example()
+    spots, _ = user.run()["layers"]
+    user.screenshot(IMAGES / "qgis_pies.png", zoom_to=spots)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch, desktop(Profile(Path(scratch, "home"))) as user:
+        user.install(build(Path(scratch)))
+        take_pictures(user, Path(scratch))
