@@ -1,7 +1,7 @@
 """The numbers, detection limits and gaps in a column's cells."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -43,7 +43,13 @@ def as_text(column: pd.Series) -> pa.Array:
 
 
 def matches(text: Text, pattern: str) -> np.ndarray:
+    text = text.cast(pa.string()) if pa.types.is_floating(text.type) else text
     return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def raw_text(text: pa.ChunkedArray) -> Iterator[bytes]:
+    """The bytes behind a column, to rule a character out much faster than cell by cell."""
+    return (bytes(chunk.buffers()[2] or b"") for chunk in text.chunks if pa.types.is_string(chunk.type))
 
 
 def holds_numbers(column: pd.Series) -> bool:

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geoml_backend.tables.cells import NUMBER, matches, read_text
+from geoml_backend.tables.cells import NUMBER, matches, raw_text, read_text
 from geoml_backend.tables.headers import CONTENT, parse_header, plain_text
 
 _IDENTIFIER = re.compile(r"(?<![a-z])(?:id|name|sample|locality|location|site|station|hole|core|suite|code|igsn)$")
@@ -22,9 +22,11 @@ def typed_frame(cells: pa.Table, marks: str, text_columns: Collection[str] = ())
 
 def tidy_text(text: pa.ChunkedArray) -> pa.ChunkedArray:
     """Text without padding, and with one spelling of each accent, so that equal names compare equal."""
-    if not pc.all(pc.string_is_ascii(text)).as_py():
-        text = pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\xa0", " ")
-    text = pc.utf8_trim(text, " \t\r\n\x00")
+    if not all(raw.isascii() for raw in raw_text(text)):
+        distinct = text.combine_chunks().dictionary_encode()
+        spelled = pc.replace_substring(pc.utf8_normalize(distinct.dictionary, "NFC"), "\xa0", " ")
+        text = pa.chunked_array([spelled.take(distinct.indices)])
+    text = pc.ascii_trim(text, " \t\r\n\x00")
     blank = pc.equal(pc.binary_length(text), 0)
     return pc.if_else(blank, pa.scalar(None, text.type), text) if pc.any(blank).as_py() else text
 
@@ -33,7 +35,9 @@ def _typed(name: str, text: pa.ChunkedArray, marks: str, keep_text: bool) -> np.
     role = parse_header(name).role
     is_measure = role in (CONTENT, "latitude", "longitude")
     if keep_text or role == "sample" or (_IDENTIFIER.search(plain_text(name)) and not is_measure):
-        return tidy_text(text).to_pandas()
+        return tidy_text(text.cast(pa.string())).to_pandas()
+    if pa.types.is_floating(text.type):
+        return np.require(text.to_numpy(), requirements="W")
     numbers = _plain_numbers(text) if marks != "," or role in ("latitude", "longitude") else None
     if numbers is None:
         text = tidy_text(text)

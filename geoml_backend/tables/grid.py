@@ -18,17 +18,19 @@ HEAD_ROWS = 500  # the header must lie within these
 
 @dataclass(frozen=True)
 class Grid:
-    cells: pa.Table  # strings; an empty cell is null
+    cells: pa.Table  # strings, or floats under `header`; an empty cell is null
     widths: np.ndarray | None = None  # how many fields each line of a ragged text file has
     ends_midline: bool = False
     spaced: bool = False  # separated by runs of spaces, so that an empty cell leaves no trace
+    header: list[str] | None = None  # the first row, which columns of floats cannot hold
 
     def rows(self, start: int, count: int) -> list[list[str]]:
-        return rows_of(self.cells.slice(start, count))
+        rows = rows_of(self.cells.slice(start, count))
+        return [self.header, *rows[1:]] if self.header and start == 0 else rows
 
 
 def rows_of(cells: pa.Table) -> list[list[str]]:
-    columns = (column.to_pylist() for column in cells.columns)
+    columns = (column.cast(pa.string()).to_pylist() for column in cells.columns)
     return [[(cell or "").strip() for cell in row] for row in zip(*columns, strict=True)]
 
 

@@ -172,7 +172,9 @@ def _without_values(cells: pa.Table, names: list[str], start: int) -> np.ndarray
     rows = np.arange(start, cells.num_rows)
     for step, column in enumerate(columns):
         if len(rows):
-            rows = rows[~matches(column.take(rows) if step else column[start:], r"^[\s<>+−.,-]*\d[^A-Za-z]*\w?$")]
+            part = column.take(rows) if step else column[start:]
+            is_float = pa.types.is_floating(part.type)
+            rows = rows[part.is_null().to_numpy() if is_float else ~matches(part, r"^[\s<>+−.,-]*\d[^A-Za-z]*\w?$")]
     return rows
 
 
@@ -188,9 +190,9 @@ def _body(grid: Grid, header: Header, bare: np.ndarray, end: int) -> Layout:
     if grid.widths is not None:
         messages = _check_widths(grid, np.delete(np.arange(start, end), bare - start), int(grid.widths[header.row]))
     keep[bare[_are_notes(grid, cells, bare, label, keep)]] = False
-    labels = cells[label]
+    labels = cells[label].cast(pa.string())
     if labels.slice(start).null_count and label != first:
-        labels = pc.coalesce(labels, cells[first])
+        labels = pc.coalesce(labels, cells[first].cast(pa.string()))
     summaries = _are_summaries(cells, header.names, labels, keep)
     if summaries.any():
         found = name_some(labels.filter(summaries).unique().to_pylist())
@@ -211,9 +213,9 @@ def _are_notes(grid: Grid, cells: pa.Table, rows: np.ndarray, label: int, body: 
     samples[rows] = False
     if not samples.any():
         return count < 2
-    names = cells[label].filter(samples)[:1000]
+    names = cells[label].filter(samples)[:1000].cast(pa.string())
     longest = pc.max(pc.utf8_length(names)).as_py() or 0
-    opening = pc.coalesce(*bare.columns).fill_null("")
+    opening = pc.coalesce(*(column.cast(pa.string()) for column in bare.columns)).fill_null("")
     is_prose = matches(opening, r"^\s*[*†‡#`]|:\s*$|(\S+\s+){3}\S") & (filled.argmax(axis=0) <= label)
     is_prose &= ~filled[label] | (pc.utf8_length(opening).to_numpy() > longest) | matches(opening, r"^\s*[*†‡`]")
     unlike_names = ~matches(opening, r"\d") & (matches(names, r"\d").mean() > 0.9)

@@ -194,7 +194,12 @@ def _from_plane(x: np.ndarray, y: np.ndarray, crs: pyproj.CRS, findings: Finding
         )
     unknown = wrong | np.isnan(x + y)
     # Making a point costs more than reading its row, and the samples of a site can share one.
-    site_of, sites = pd.factorize(np.where(unknown, np.nan, x + 1j * y))
+    pairs = np.where(unknown, np.nan, x + 1j * y)
+    probe = pairs[:20_000]
+    if len(pd.unique(probe)) < 0.9 * len(probe):
+        site_of, sites = pd.factorize(pairs)
+    else:
+        site_of, sites = np.where(unknown, -1, np.arange(len(pairs))), pairs
     x, y = np.append(sites.real, np.nan), np.append(sites.imag, np.nan)
     with _without_collection():
         points = shapely.points(x, y)

@@ -6,9 +6,10 @@ import io
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +18,10 @@ import pyarrow.csv
 from charset_normalizer import CharsetMatch, from_bytes
 
 from geoml_backend.errors import GeoMLError
-from geoml_backend.tables.cells import NUMBER, matches
+from geoml_backend.tables.cells import NUMBER, matches, raw_text
 from geoml_backend.tables.grid import HEAD_ROWS, MAX_BYTES, MAX_COLUMNS, MAX_ROWS, Grid, check_size, grid_of
-from geoml_backend.tables.headers import NOT_CONTENT, OTHER, UNCLEAR, parse_header
+from geoml_backend.tables.header_rows import count_analytes
+from geoml_backend.tables.headers import CONTENT, NOT_CONTENT, OTHER, UNCLEAR, parse_header
 from geoml_backend.tables.stamp import STAMP_NAME
 
 _HEAD_BYTES = 50_000
@@ -108,26 +110,23 @@ def _parse_loosely(data: bytes, separator: str) -> Grid:
 
 def _parse(data: bytes, head: str, separator: str) -> Grid:
     """Arrow reads the lines of the usual width; titles, footnotes and other odd lines are put back among them."""
-    widths = Counter(len(row) for row in _records(head, separator))
+    rows = list(_records(head, separator))
+    widths = Counter(map(len, rows))
     width = max(widths, key=lambda width: widths[width] * width)
     check_size("The table", width, MAX_COLUMNS, "columns")
-    names = [str(place) for place in range(width)]
+    types = dict.fromkeys(map(str, range(width)), pa.string())
+    if len(rows[0]) == width and (floats := _plain_measures(rows)):
+        with suppress(pa.ArrowInvalid):  # further down, the file is less plain than its head
+            body = _read_csv(data, separator, types | dict.fromkeys(floats, pa.float64()), skip=1)
+            top = pa.table({name: pa.nulls(1, body[name].type) for name in types})
+            return Grid(pa.concat_tables([top, body]), header=[cell.strip() for cell in rows[0]])
     odd: dict[int, str] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
         odd[row.number - 1] = row.text
         return "skip"
 
-    cells = pyarrow.csv.read_csv(
-        pa.BufferReader(data),
-        pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 21, use_threads=False),  # threads lose row numbers
-        pyarrow.csv.ParseOptions(
-            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
-        ),
-        pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True, check_utf8=False
-        ),
-    )
+    cells = _read_csv(data, separator, types, on_odd_row=set_aside)
     if not odd:
         return Grid(cells)
     rest = grid_of(next(_records(line, separator), []) for line in odd.values())
@@ -139,13 +138,42 @@ def _parse(data: bytes, head: str, separator: str) -> Grid:
     return Grid(pa.concat_tables([cells, rest.cells], promote_options="default").take(order), all_widths)
 
 
+def _plain_measures(rows: list[list[str]]) -> list[str]:
+    """The places of the contents and coordinates that start as plain numbers right under the first line."""
+    if STAMP_NAME in rows[0] or count_analytes(rows[0]) < 3:
+        return []
+    columns = ["\n".join(column[1:]) for column in zip_longest(*rows[:-1], fillvalue="?")]
+    if any(re.search(r"(?m)^[<-]?[\d.]*,\d+$", column) for column in columns):
+        return []  # beside decimal commas, 1.234 may be a thousand
+    return [
+        str(place)
+        for place, (name, column) in enumerate(zip(rows[0], columns, strict=False))
+        if parse_header(name).role in (CONTENT, "latitude", "longitude") and re.fullmatch(r"[\d.eE+\n-]*", column)
+    ]
+
+
+def _read_csv(
+    data: bytes, separator: str, types: dict[str, pa.DataType], skip: int = 0, on_odd_row: Callable | None = None
+) -> pa.Table:
+    return pyarrow.csv.read_csv(
+        pa.BufferReader(data),
+        # Threads would lose the numbers of the odd rows.
+        pyarrow.csv.ReadOptions(
+            column_names=list(types), skip_rows_after_names=skip, block_size=1 << 21, use_threads=False
+        ),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=on_odd_row
+        ),
+        pyarrow.csv.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True, check_utf8=False),
+        pa.system_memory_pool(),  # Arrow's own takes twice as long to get this much memory from the system
+    )
+
+
 def _refuse_swallowed_rows(path: Path, grid: Grid, separator: str) -> None:
     """A stray quotation mark turns the rows after it into the text of one cell."""
     width = grid.cells.num_columns
     for column in grid.cells.columns:
-        if not any(
-            b"\n" in text or b"\r" in text for text in (bytes(chunk.buffers()[2] or b"") for chunk in column.chunks)
-        ):
+        if not any(b"\n" in raw or b"\r" in raw for raw in raw_text(column)):
             continue
         broken = np.flatnonzero(matches(column, "[\r\n]"))
         for row, cell in zip(broken, column.take(broken).to_pylist(), strict=True):

@@ -55,6 +55,13 @@ def test_a_located_sample_is_never_taken_for_a_statistic(read):
     assert len(read("Sample,Rock,Lat,Lon,Zr\nA1,basalt,1,2,80\n2 SE,basalt,1,2,90\n")[0]) == 2
 
 
+@pytest.mark.parametrize("ending", ["", "\n", "B1,<1,3,0.2\n", "Sample,Zr,Nb,Th\n", "* Th by ICP-MS\n", "SD,1,1,1\n"])
+def test_a_long_file_that_is_plain_only_at_its_head(read, ending):
+    samples, _ = read("Sample,Zr,Nb,Th\n" + "A1,80,3,0.25\n" * 5000 + ending + "A2,90,,0.5\n")
+    assert samples["Zr"].dropna().tolist() == [80] * 5000 + [90]
+    assert len(samples) == 5001 + ending.startswith("B1")
+
+
 def test_comments_among_spaces(read):
     spots, _ = read(" No. SiO2  MgO   FeO  Comment\n 1  42.1  38.0  3.1  vein 1 rim\n 2  41.0  39.0  2.0\n")
     assert (spots["sample"].iloc[0], spots["FeOT"].tolist()) == ("vein 1 rim", [3.1, 2])
