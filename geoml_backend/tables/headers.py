@@ -70,7 +70,7 @@ _NOT_CONTENT = re.compile(
     r"sig|sigma|err|errors?|unc|uncert\w*|precision|rel|ratios?|apfu|pfu|a\.p\.f\.u|cations?|ions|formula|atoms?|"
     r"atomic|at(?=[. _]*(?:%|pct))|[mnu]?mol\w*|cps|counts?|int|intensity|chondrite|cn|pm|morb|anomaly|initial|ini|"
     r"eps|epsilon|delta|calc|calculated|model\w*|pred\w*|min|max|lo|hi|protolith|mobility|change|residual|blank|"
-    r"recovery|flag|qualifier|method|units?|log\d*|ln|clr|eq|equiv|hot|100g|net|bg|qual)(?![a-z])"
+    r"recovery|flag|qualifier|method|units?|log\d*|ln|clr|eq|equiv|hot|100g|net|bg|qual|share)(?![a-z])"
 )
 _PHRASES = (
     (re.compile(r"^[a-z]{1,2} ?\d? ?o(?: ?\d)?t?\b"), lambda match: match[0].replace(" ", "")),
@@ -144,7 +144,9 @@ def parse_header(header: str) -> Meaning:
     for rank, (pattern, role) in enumerate(_ROLES):
         if re.fullmatch(pattern, " ".join(words)):
             return Meaning(role, rank=rank)
-    return _coordinate(words) or _content(text)
+    meaning = _coordinate(words) or _content(text)
+    # Regions count their samples in `MnO_n`.
+    return Meaning(NOT_CONTENT, meaning.species) if meaning.species and text.endswith("_n") else meaning
 
 
 def _coordinate(words: list[str]) -> Meaning | None:

@@ -68,6 +68,7 @@ def _write_layer(path: Path, name: str, output: Output, driver: str) -> None:
     options: dict = {"layer_options": {"DESCRIPTION": stamp, "SIGNIFICANT_FIGURES": "17", "COORDINATE_PRECISION": "15"}}
     if driver == "GPKG":
         options = {"layer_options": {"FID": fid, "GEOMETRY_NAME": geom}, "layer_metadata": {STAMP_NAME: stamp}}
+        options["dataset_options"] = {"VERSION": "1.2"}  # older QGIS warns about later versions
     if (shapes := output.shapes) is not None:
         known = np.array(shapes, object)
         known[shapes.is_empty] = None

@@ -17,7 +17,9 @@ _RARELY_ABOVE = {
 
 
 def report_implausible(values: Mapping[str, np.ndarray], findings: Findings) -> None:
-    beyond = {name: values[name] > most for name, most in _RARELY_ABOVE.items() if name in values}
+    of_minerals = {"Cr2O3", "NiO"} & set(values) and not {"LOI", "Zr", "Sr", "Y"} & set(values)
+    ceilings = {} if of_minerals else _RARELY_ABOVE
+    beyond = {name: values[name] > most for name, most in ceilings.items() if name in values}
     beyond = {name: rows for name, rows in beyond.items() if rows.any()}
     majors = [name for name in beyond if name in (*MAJOR_OXIDES, "LOI")]
     for name in majors:

@@ -90,7 +90,8 @@ def read_table(
     if table.stamp and not standardizer.values and "sample" not in frame:
         standard = standard.drop(columns="sample")  # regions have none
     _report_unread(standardizer)
-    report_implausible(standardizer.values, findings)
+    if not table.stamp:  # said when the results were made
+        report_implausible(standardizer.values, findings)
 
     found = _own_positions(path, table, meanings, findings, given_crs, quiet=positions is not None)
     if positions is not None:

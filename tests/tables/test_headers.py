@@ -1,6 +1,8 @@
 import pytest
 
+from geoml_backend.chemistry.elements import ANALYTES
 from geoml_backend.results import PROTOLITH_COLUMNS
+from geoml_backend.serpentine.columns import SERPENTINE_COLUMNS
 from geoml_backend.tables.headers import CONTENT, parse_header
 
 CONTENTS = {
@@ -130,7 +132,10 @@ def test_what_is_no_content(header):
 
 
 def test_results_are_never_contents():
-    assert not [name for name in PROTOLITH_COLUMNS if parse_header(name).role == CONTENT]
+    spatial = [f"{analyte}_{result}" for analyte in ANALYTES for result in ("n", "hot_spot", "hot_spot_z", "share")]
+    assert not [
+        name for name in (*PROTOLITH_COLUMNS, *SERPENTINE_COLUMNS, *spatial) if parse_header(name).role == CONTENT
+    ]
 
 
 @pytest.mark.parametrize(

@@ -101,6 +101,10 @@ def test_swapped_oxides_are_read_as_written_and_reported(opened):
     assert samples.geometry.is_empty.all()
 
 
+def test_garnet_is_not_an_implausible_rock(opened):
+    assert opened["jeol_export.csv"][1] == ""
+
+
 def test_the_stage_is_neither_position_nor_yttrium(opened):
     spots, notes = opened["cameca_export.txt"]
     assert spots.geometry.is_empty.all()

@@ -60,7 +60,9 @@ def test_nothing_is_lost(results, tmp_path, suffix, crs):
 @pytest.mark.parametrize("rows", [0, 2])
 def test_regions_reopen_as_polygons(tmp_path, suffix, rows):
     boxes = shapely.box([0, 1], 0, [1, 2], 1)
-    regions = gpd.GeoDataFrame({"n_samples": [3, 4], "Rb_mobility": [2.5, 1]}, geometry=boxes, crs=4326)[:rows]
+    regions = gpd.GeoDataFrame(
+        {"n_samples": [3, 4], "MnO_n": [3, 9], "Rb_mobility": [2.5, 1]}, geometry=boxes, crs=4326
+    )[:rows]
     again = read_samples(write_results(regions, tmp_path / f"out.{suffix}")["results"])
     assert len(again) == rows
     if rows:
