@@ -132,7 +132,8 @@ def _positions(column: pd.Series, order: Sequence[str] | None) -> tuple[np.ndarr
 
 
 def _categories(column: pd.Series, names: pd.Series, order: Sequence[str] | None) -> list[str]:
-    counts = names[names != ""].value_counts(sort=False)
+    named = names[names != ""]
+    counts = named.value_counts().reindex(named.unique())  # in the table's order
     if order is not None:
         listed = names_typed(order, names)
         if unknown := [name for name in listed if name not in counts]:
