@@ -366,7 +366,9 @@ ANALYSES = {analysis.name: analysis for analysis in _ALL}
 
 
 def in_panel_words(message: str, job: str = "") -> str:
-    """The backend's messages name command-line flags: here they get the labels of their options."""
+    """The backend's messages name commands and flags: here they get the labels that QGIS shows."""
+    command = r"`geoml (protolith|serpentine|regions|surface)`(?: \(\w+\)| or [a-z]+_[a-z]+)?"
+    message = re.sub(command, lambda match: match[1].capitalize(), message)
     options = (*READING, *(option for analysis in _ALL if analysis.job == job for option in analysis.options))
     labels = {"column": "Columns", **{option.name.removesuffix("_column"): option.label for option in options[::-1]}}
     return re.sub(

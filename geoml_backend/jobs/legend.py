@@ -38,7 +38,8 @@ def run(results: str) -> Report:
 def _of_surface(path: Path) -> dict[str, Any]:
     from geoml_backend.spatial.raster import read_surface
 
-    return {"subject": "surface", "themes": {}, "provenance": read_surface(path).provenance}
+    surface = read_surface(path)
+    return {"subject": "surface", "themes": {surface.element: {}}, "provenance": surface.provenance}
 
 
 def _of_layer(path: Path) -> dict[str, Any]:

@@ -59,7 +59,7 @@ class ProtolithTab(AnalysisTab):
         self.lane = Lane(self)
         self.expected_error = plain_label()
         self.form().add_under("immobile", self.expected_error)
-        self.form().changed.connect(lambda name: name in ("immobile", "model") and self.ask_model())
+        self.form().changed.connect(lambda name: self.ask_model() if name in ("immobile", "model") else None)
         self.lane.failed.connect(lambda message, _: self.expected_error.setText(message))
 
     def ask_model(self) -> None:

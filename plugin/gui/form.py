@@ -80,7 +80,7 @@ class Form(QWidget):
             elif isinstance(widget, QgsCheckableComboBox):
                 widget.deselectAllOptions()
             elif isinstance(widget, QgsDoubleSpinBox):
-                widget.clear()
+                widget.setValue(0)
             else:
                 (widget.layers if isinstance(widget, TablePicker) else widget).setCurrentIndex(0)
 

@@ -22,7 +22,7 @@ from qgis.PyQt.QtWidgets import (
 
 from ..analyses import ANALYSES, PROTOLITH, REGIONS, SERPENTINE, Kind
 from ..backend_link import ANALYSING, PREVIEWS, Backend
-from ..layers.project import result_layers
+from ..layers.project import result_layers, set_visible
 from ..layers.styles import legend_of
 from ..link.watching import Failure
 from .analysis_tabs import AnalysisTab, ProtolithTab
@@ -136,8 +136,9 @@ class Panel(QgsDockWidget):
         if self.analyses.currentWidget() is self.regions:
             self.analyses.setCurrentWidget(self.protolith)
         chosen, other = (probe, survey) if self.analyses.currentWidget() is self.serpentine else (survey, probe)
-        QgsProject.instance().layerTreeRoot().findLayer(other).setItemVisibilityChecked(False)
+        set_visible(other, False)
         self.samples.picker.layers.setLayer(chosen)
+        self._iface.setActiveLayer(chosen)
 
     def _run(self) -> None:
         tab = self.analyses.currentWidget()

@@ -8,7 +8,7 @@ from qgis.core import QgsProject
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QComboBox, QGroupBox, QLabel, QPushButton, QToolButton
 
-from ..layers.project import family_of, origin_of, result_layers
+from ..layers.project import family_of, origin_of, result_layers, set_visible
 from ..layers.styles import THEME_PROPERTY, legend_of, show_theme
 from .widgets import Choice, narrow, refill, row, stack
 
@@ -54,9 +54,14 @@ class ResultsBox(QGroupBox):
             self.themes.blockSignals(True)
             self.themes.setCurrentText(layer.customProperty(THEME_PROPERTY, ""))
             self.themes.blockSignals(False)
-        self.map_button.setEnabled(legend is not None)
+        self.map_button.setEnabled(bool(legend))
         self.layer_changed.emit()
 
     def _show_theme(self) -> None:
+        theme = self.themes.currentText()
         for layer in family_of(self.layer()):
-            show_theme(layer, self.themes.currentText())
+            legend = legend_of(layer)
+            if legend["subject"] != "surface":
+                show_theme(layer, theme)
+            else:  # a surface holds one element
+                set_visible(layer, theme in legend["themes"])

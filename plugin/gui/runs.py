@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsProject, QgsRasterLayer
+from qgis.core import QgsProject
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 from qgis.PyQt.QtWidgets import QFileDialog, QWidget
 
@@ -49,13 +49,12 @@ class Runs(QObject):
     def summarise(self, analysis: Analysis, values: dict[str, Any], layer: Any, follows: bool = False) -> None:
         if layer is None:
             raise Failure("Run Protolith or Serpentine first: regions summarise their results.")
-        subject = values.get("element") or (f"by {values['by']}" if values.get("by") else "")
-        name = " ".join(filter(None, (layer.name(), subject, "" if values.get("by") else analysis.title.lower())))
-        output, layer_id = unused_path(name, f".{analysis.formats[0]}"), layer.id()
+        title = f"By {values['by']}" if values.get("by") else f"{values.get('element') or ''} {analysis.title}"
+        output, layer_id = unused_path(f"{title} - {layer.name()}", f".{analysis.formats[0]}"), layer.id()
         values = {**values, "results": LayerTable.of(layer)}
 
         def deliver(outcome: Outcome) -> None:
-            self._add(outcome, f"{analysis.name} {layer_id}", QgsProject.instance().mapLayer(layer_id))
+            self._add(outcome, f"{analysis.job} {layer_id}", QgsProject.instance().mapLayer(layer_id))
 
         self.lane.start(lambda watcher: self._backend.analyse(analysis, values, output, watcher), deliver, follows)
 
@@ -63,8 +62,8 @@ class Runs(QObject):
         options = {"output": unused_path("Synthetic example")}
 
         def deliver(report: Any) -> None:
-            probe = add_example(Path(report.outputs["probe"]), "Synthetic serpentine")
-            survey = add_example(Path(report.outputs["survey"]), "Synthetic metabasalts")
+            probe = add_example(Path(report.outputs["probe"]), "Synthetic probe")
+            survey = add_example(Path(report.outputs["survey"]), "Synthetic survey")
             choose(survey, probe)
             self.said.emit(f"{report.summary} Press Run.")
 
@@ -80,15 +79,17 @@ class Runs(QObject):
             )
 
     def save_web_map(self, layer: Any) -> None:
-        """The samples, with the latest of their regions and the surfaces that are switched on."""
+        """The samples, with their uppermost regions and hot spots that are switched on, and a surface an element."""
         tree, theme = QgsProject.instance().layerTreeRoot(), layer.customProperty(THEME_PROPERTY)
-        shown = [other for other in tree.checkedLayers() if other in family_of(layer)[1:]]
+        summaries, surfaces = family_of(layer)[1:], {}
         values: dict[str, Any] = {"results": LayerTable.of(layer)}
-        for other in reversed(shown):
-            if isinstance(other, QgsRasterLayer):
-                values.setdefault("surface", []).append(other.source())
-            else:
-                values["results" if legend_of(other)["subject"] == "hot_spots" else "regions"] = LayerTable.of(other)
+        for node in reversed(tree.findLayers()):
+            legend = legend_of(node.layer()) if node.layer() in summaries else {}
+            if legend.get("subject") == "surface":
+                surfaces[legend["first_theme"]] = node.layer().source()
+            elif legend and node.isVisible():
+                values["results" if legend["subject"] == "hot_spots" else "regions"] = LayerTable.of(node.layer())
+        values["surface"] = list(surfaces.values())
         if legend_of(layer)["themes"].get(theme, {}).get("is_element"):
             values["elements"] = [theme]
         self._save("map", values, layer.name(), ANALYSES["web_map"])
@@ -115,7 +116,7 @@ class Runs(QObject):
         dialog.deleteLater()
 
     def _add(self, outcome: Outcome, series: str, origin: Any = None) -> Any:
-        self.said.emit(f"{outcome.summary}\nKept in {outcome.path}")
+        self.said.emit(f"{outcome.summary}\nKept in {Path('…', *outcome.path.parts[-3:])}")
         theme = None if origin is None else origin.customProperty(THEME_PROPERTY)
         layer = add_result(outcome.path, outcome.legend or {}, series, origin, theme)
         if origin is None:

@@ -89,6 +89,6 @@ class SamplesBox(QGroupBox):
 def _describe(reading: dict[str, Any]) -> str:
     notes = len(reading["notes"])
     return (
-        f"{reading['rows']:,} rows, {reading['usable']['positions']:,} with a position; "
+        f"{reading['rows']:,} rows, {reading['usable']['positions']:,} with a position\n"
         f"{len(reading['analytes'])} analytes" + f"; {notes} note{'s' * (notes > 1)}" * bool(notes)
     )

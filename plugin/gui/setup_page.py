@@ -13,8 +13,8 @@ from .status import Status
 from .widgets import plain_label, stack
 
 FIRST_USE = (
-    "GeoML does its sums in a Python environment of its own, so that QGIS is left as it is. Setting that up needs an "
-    "internet connection, a few minutes and about 1 GB of disk, once."
+    "GeoML runs its analyses in a Python environment of its own, so that QGIS is left as it is. Setting that up "
+    "needs an internet connection, a few minutes and about 1 GB of disk, once."
 )
 
 
@@ -27,7 +27,7 @@ class SetupPage(QWidget):
         self.lane = Lane(self)
         self.text = plain_label()
         self.build_button = QPushButton()
-        self.choose_button = QPushButton("Use a Python that I already have…", flat=True)
+        self.choose_button = QPushButton("Use a Python that I already have…")
         self.back_button = QPushButton("Back")
         self.status = Status(self.lane)
         stack(

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsMarkerSymbol, QgsProject, QgsRasterLayer, QgsVectorLayer
+from qgis.core import QgsMarkerSymbol, QgsProject, QgsRasterLayer, QgsVectorLayer, QgsWkbTypes
 from qgis.PyQt.QtCore import QStandardPaths
 
 from ..link.watching import Failure
@@ -24,7 +24,7 @@ def results_folder() -> Path:
 
 
 def unused_path(name: str, suffix: str = "") -> Path:
-    folder, stem = results_folder(), re.sub(r"[^\w\- ]+", "_", name)[-MAX_NAME_LENGTH:].strip()
+    folder, stem = results_folder(), re.sub(r"[^\w\- ]+", "_", name)[:MAX_NAME_LENGTH].strip()
     stems = itertools.chain([stem], (f"{stem} {number}" for number in itertools.count(2)))
     return next(path for stem in stems if not (path := folder / f"{stem}{suffix}").exists())
 
@@ -42,23 +42,36 @@ def add_result(path: Path, legend: Legend, series: str, origin: Any = None, them
     tree = project.layerTreeRoot()
     for node in tree.findLayers():
         if node.layer() is not None and node.layer().customProperty(SERIES_PROPERTY) == series:
-            for earlier in filter(None, (tree.findLayer(member) for member in family_of(node.layer()))):
-                earlier.setItemVisibilityChecked(False)
+            for earlier in family_of(node.layer()):
+                set_visible(earlier, False)
     layer.setCustomProperty(SERIES_PROPERTY, series)
     group, position = tree, 0
-    if origin is not None and (node := tree.findLayer(origin)):
+    if origin is not None and (node := tree.findLayer(origin)) is not None:
         layer.setCustomProperty(ORIGIN_PROPERTY, origin.id())
         group = node.parent()
-        position = group.children().index(node) + 1
+        # Areas go under all the points that belong to this result.
+        above = [origin] if _is_points(layer) else [member for member in family_of(origin) if _is_points(member)]
+        siblings = group.children()
+        position = 1 + max(siblings.index(found) for found in (node, *map(tree.findLayer, above)) if found in siblings)
     project.addMapLayer(layer, False)
     group.insertLayer(position, layer).setExpanded(True)
     return layer
+
+
+def set_visible(layer: Any, visible: bool) -> None:
+    node = QgsProject.instance().layerTreeRoot().findLayer(layer)
+    if node is not None:
+        node.setItemVisibilityChecked(visible)
 
 
 def add_example(path: Path, name: str) -> QgsVectorLayer:
     layer = QgsVectorLayer(str(path), name, "ogr")
     layer.renderer().setSymbol(QgsMarkerSymbol.createSimple({"color": "#636363", "size": "0.7", "outline_style": "no"}))
     return QgsProject.instance().addMapLayer(layer)
+
+
+def _is_points(layer: Any) -> bool:
+    return isinstance(layer, QgsVectorLayer) and layer.geometryType() == QgsWkbTypes.GeometryType.PointGeometry
 
 
 def result_layers() -> list[Any]:

@@ -34,10 +34,10 @@ Rule = tuple[str, str, Any]  # label, filter, symbol
 column, text = QgsExpression.quotedColumnRef, QgsExpression.quotedString
 
 
-def legend_of(layer: QgsMapLayer | None) -> Legend | None:
-    """What the backend said about a result layer. It is saved with the project."""
+def legend_of(layer: QgsMapLayer | None) -> Legend:
+    """What the backend said about a result layer, which is saved with the project. Empty for any other layer."""
     legend = json.loads(layer.customProperty(LEGEND_PROPERTY, "{}")) if layer is not None else {}
-    return legend if legend.get("format") == LEGEND_FORMAT else None
+    return legend if legend.get("format") == LEGEND_FORMAT else {}
 
 
 def dress(layer: Any, legend: Legend, theme: str | None = None) -> None:
@@ -52,13 +52,13 @@ def dress(layer: Any, legend: Legend, theme: str | None = None) -> None:
     if legend["label"]:
         layer.setDisplayExpression(column(legend["label"]))
     if legend["themes"]:
-        show_theme(layer, theme if theme in legend["themes"] else legend["first_theme"])
+        show_theme(layer, theme if theme and theme in legend["themes"] else legend["first_theme"])
 
 
 def show_theme(layer: Any, theme: str) -> None:
     """Colour a layer by one element, or by one view of serpentine. A theme that it lacks leaves it as it is."""
     legend = legend_of(layer)
-    if not legend or theme not in legend["themes"] or isinstance(layer, QgsRasterLayer):
+    if not legend or theme not in legend["themes"]:
         return
     layer.setCustomProperty(THEME_PROPERTY, theme)
     if not layer.isSpatial():
@@ -66,7 +66,7 @@ def show_theme(layer: Any, theme: str) -> None:
     view, colours = legend["themes"][theme], legend["colours"]
     if legend["subject"] == "shares":
         show_pies(layer, view["parts"])
-        rules = [("", "", _symbol(layer, {"shape": "circle", "size": 0.3, "fill": None, "outline": "#636363"}))]
+        rules = [("Locality or region", "", _symbol(layer, {**colours["symbols"]["unjudged"], "size": 0.3}))]
     else:
         rules = _RULES[legend["subject"]](layer, view, colours)
     layer.setRenderer(_renderer(view["title"], legend["caveats"], rules))
@@ -102,8 +102,9 @@ def _hot_spot_rules(layer: Any, view: Legend, colours: Legend) -> list[Rule]:
 
 def _serpentine_rules(layer: Any, view: Legend, colours: Legend) -> list[Rule]:
     symbols, value = colours["symbols"], _first_of(view["columns"])
+    spot = {**symbols["changed"], "size": 0.6}  # small, beside the pies
     rules = [
-        (part["label"], f"{value} = {text(part['name'])}", _symbol(layer, symbols["changed"], part["colour"]))
+        (part["label"], f"{value} = {text(part['name'])}", _symbol(layer, spot, part["colour"]))
         for part in view["parts"]
     ]
     shown = f"{value} IN ({', '.join(text(part['name']) for part in view['parts'])})"
@@ -130,7 +131,7 @@ def _symbol(layer: Any, style: Legend, fill: str | None = None) -> Any:
     fill = fill or style["fill"]
     properties = {"color": fill or "0,0,0,0", "outline_color": style["outline"], "outline_width": "0.2"}
     if _is_area(layer):
-        symbol = QgsFillSymbol.createSimple(properties)
+        symbol = QgsFillSymbol.createSimple({**properties, "outline_style": "solid" if fill else "dash"})
         symbol.setOpacity(REGION_OPACITY)
         return symbol
     shape = "cross2" if style["shape"] == "cross" else style["shape"]
@@ -144,7 +145,7 @@ def _renderer(title: str, caveats: list[str], rules: list[Rule]) -> QgsRuleBased
         root.appendChild(QgsRuleBasedRenderer.Rule(None, 0, 0, "", heading))
     for label, condition, symbol in rules:
         # Coloured symbols are drawn last, so that the grey ones of the same site do not hide them.
-        symbol.symbolLayer(0).setRenderingPass(int(isinstance(symbol, QgsMarkerSymbol) and symbol.size() >= MARKER_MM))
+        symbol.symbolLayer(0).setRenderingPass(int(symbol.color().saturation() > 0))
         root.appendChild(QgsRuleBasedRenderer.Rule(symbol, 0, 0, condition, label))
     return QgsRuleBasedRenderer(root)
 

@@ -15,7 +15,7 @@ DATA, IMAGES = ROOT.parent / "shared" / "data", ROOT / "docs" / "images"
 def take_pictures(user, scratch):
     user.screenshot(IMAGES / "qgis_set_up.png", whole=False)
     with Image.open(IMAGES / "qgis_set_up.png") as picture:
-        picture.crop((0, 0, picture.width, 170)).save(IMAGES / "qgis_set_up.png")
+        picture.crop((0, 0, picture.width, 150)).save(IMAGES / "qgis_set_up.png")
     user.set_up(python=sys.executable)
 
     user.load_example()
@@ -42,6 +42,7 @@ def take_pictures(user, scratch):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch, desktop(Profile(Path(scratch, "home"))) as user:
+    (ROOT / "build").mkdir(exist_ok=True)  # QGIS marks layers in the system's temporary folder with a warning
+    with tempfile.TemporaryDirectory(dir=ROOT / "build") as scratch, desktop(Profile(Path(scratch, "home"))) as user:
         user.install(build(Path(scratch)))
         take_pictures(user, Path(scratch))

@@ -81,9 +81,10 @@ def test_the_example_is_mapped_in_two_clicks_and_outlasts_the_plugin(user, tmp_p
     assert MOBILITY_COLOURS[-1] in user.fills(spots)
     assert {colour for _, colour in user.layer(surface)["legend"]} == set(AREA_FILLS)
     user.show("Sr")
+    assert not user.layers()[surface]  # it shows Rb
     user.save("map", tmp_path / "my map.html")
     assert "Rb surface is kriged" in (tmp_path / "my map.html").read_text(encoding="utf-8")
-    user.choose("Synthetic serpentine")
+    user.choose("Synthetic probe")
     _, pies = user.run("serpentine")["layers"]
     user.show("Classes")
     assert set(user.layer(pies)["pies"].values()) == {cluster_colour("L_Srp"), cluster_colour("H_Srp")}

@@ -326,13 +326,12 @@ class User:
             picture.pixmap().save(path)
         return picture.text()
 
-    def screenshot(self, path, whole=True, zoom_to=None, collapse=()):
+    def screenshot(self, path, whole=True, zoom_to=None):
         iface.messageBar().clearWidgets()
+        iface.statusBarIface().clearMessage()
         iface.mainWindow().findChild(QDockWidget, "Browser").hide()
         docks = [iface.mainWindow().findChild(QDockWidget, "Layers"), self.panel]
-        iface.mainWindow().resizeDocks(docks, [290, 460], Qt.Orientation.Horizontal)
-        for name in collapse:
-            project.layerTreeRoot().findLayer(layer_named(name)).setExpanded(False)
+        iface.mainWindow().resizeDocks(docks, [330, 460], Qt.Orientation.Horizontal)
         if zoom_to:
             iface.mapCanvas().setExtent(layer_named(zoom_to).extent())
             iface.mapCanvas().zoomByFactor(1.12)
