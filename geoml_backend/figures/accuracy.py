@@ -12,19 +12,9 @@ from matplotlib.ticker import MaxNLocator
 
 from geoml_backend.chemistry.elements import analyte_named, unit_of
 from geoml_backend.errors import GeoMLError, name_some
+from geoml_backend.figures.labels import analyte_label, element_label, shortened
 from geoml_backend.figures.sheet import Legend, Sheet, Size, log_axis, log_limits
-from geoml_backend.figures.style import (
-    INK,
-    LABEL_SIZE,
-    NOTE_SIZE,
-    PAGE_WIDTH,
-    TICK_SIZE,
-    analyte_label,
-    element_label,
-    new_figure,
-    shortened,
-    style_axes,
-)
+from geoml_backend.figures.style import INK, LABEL_SIZE, NOTE_SIZE, PAGE_WIDTH, TICK_SIZE, new_figure, style_axes
 from geoml_backend.figures.symbols import (
     GAIN_COLOUR,
     GREY,

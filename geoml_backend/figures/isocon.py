@@ -8,9 +8,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from geoml_backend.figures.labels import analyte_label, plain, shortened
 from geoml_backend.figures.selection import MAX_DRAWN_SINGLY, Names, Rows, Selection, select_samples
 from geoml_backend.figures.sheet import Legend, Sheet, Size, log_axis, log_limits, say_in_panel, text_width
-from geoml_backend.figures.style import INK, LABEL_SIZE, MUTED, NOTE_SIZE, analyte_label, plain, shortened
+from geoml_backend.figures.style import INK, LABEL_SIZE, MUTED, NOTE_SIZE
 from geoml_backend.figures.symbols import GREY, Spread, call_colours, call_legend, draw_calls, key
 from geoml_backend.results import ASSUMED, GAIN, LOSS
 

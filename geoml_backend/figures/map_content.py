@@ -12,6 +12,7 @@ import pandas as pd
 import shapely
 
 from geoml_backend.chemistry.elements import analyte_named
+from geoml_backend.chemistry.name_lists import listed_names
 from geoml_backend.errors import GeoMLError, name_some, warn
 from geoml_backend.figures.colours import CLASS_LABELS, MOBILITY_BREAKS, NO_CHANGE, NOT_JUDGED, TAKEN_AS_IMMOBILE
 from geoml_backend.figures.map_geography import shapes_near, surface_outline
@@ -160,17 +161,18 @@ class MapContent:
 
     def choose(self, wanted: str | Iterable[str] | None, most: int) -> list[str]:
         """The keys of `elements` and `shares` that the user named, or else the best few to start with."""
-        names = wanted.replace(",", " ").split() if isinstance(wanted, str) else [] if wanted is None else list(wanted)
         possible = [*self.elements, *self.shares]
-        if chosen := [_known_name(name, possible) for name in names]:
+        if chosen := [_known_name(name, possible) for name in listed_names(wanted)]:
             return list(dict.fromkeys(chosen))
+        pies = [name for name in self.shares if name != ALL_CLASSES] or list(self.shares)
         if not self.elements:
-            return [name for name in self.shares if name != ALL_CLASSES][:most] or [ALL_CLASSES]
+            return pies[:most]
+        most = max(most - len(pies), 1)
         best: list[str] = []
         for name in dict.fromkeys((*_FAVOURITES, *self.elements)):
             if len(best) < most and any((layer.styles(name) <= NO_CHANGE).any() for layer in self.layers):
                 best.append(name)
-        return list(self.surfaces) or best or self.elements[:1]
+        return (list(self.surfaces) or best or self.elements[:1]) + pies
 
 
 def gather_content(

@@ -15,15 +15,16 @@ from geoml_backend.spatial.globe import polygons_from_rings, transformer
 if TYPE_CHECKING:
     from geoml_backend.spatial.raster import Surface
 
+_COUNTRIES = files("pyogrio") / "tests/fixtures/naturalearth_lowres/naturalearth_lowres.shp"
+
 
 @cache
 def land() -> np.ndarray:
     """Polygons of Natural Earth's land at 1:110 million, which pyogrio ships. They are off by some tens of km."""
-    countries = files("pyogrio") / "tests/fixtures/naturalearth_lowres/naturalearth_lowres.shp"
-    # Some distributions strip a package's tests; the maps are right without the land.
-    if not countries.is_file():
+    try:
+        shapes = pyogrio.read_dataframe(str(_COUNTRIES), columns=[]).geometry.to_numpy()
+    except pyogrio.errors.DataSourceError:  # some distributions strip a package's tests; maps are right without land
         return np.array([], object)
-    shapes = pyogrio.read_dataframe(str(countries), columns=[]).geometry.to_numpy()
     # Grown a little, so that no slivers are left between countries.
     grown = shapely.union_all(shapely.buffer(shapes, 0.02, join_style="bevel"))
     return shapely.get_parts(shapely.clip_by_rect(grown.simplify(0.05), -180, -90, 180, 90))

@@ -3,8 +3,8 @@
 from pathlib import PureWindowsPath
 from typing import Any
 
+from geoml_backend.figures.labels import element_label
 from geoml_backend.figures.map_content import MASS, MapContent
-from geoml_backend.figures.style import element_label
 
 
 def view_label(element: str) -> str:

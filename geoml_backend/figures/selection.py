@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from geoml_backend.chemistry.elements import MAJOR_OXIDES, analyte_named
+from geoml_backend.chemistry.name_lists import listed_names
 from geoml_backend.chemistry.reference import SPIDER_ORDER
 from geoml_backend.errors import GeoMLError, name_some, warn
-from geoml_backend.figures.style import element_label, shortened
+from geoml_backend.figures.labels import element_label, shortened
 from geoml_backend.results import log_mobility, mobility_elements, provenance
 from geoml_backend.tables.standard import contents
 
@@ -84,8 +85,7 @@ class Selection:
 
     def pick_elements(self, wanted: str | Iterable[str] | None, possible: Sequence[str]) -> list[str]:
         """The elements that the user asked for, in their order; all that are possible if they asked for none."""
-        names = wanted.replace(",", " ").split() if isinstance(wanted, str) else [] if wanted is None else wanted
-        chosen = list(dict.fromkeys(map(analyte_named, names))) or list(possible)
+        chosen = list(dict.fromkeys(map(analyte_named, listed_names(wanted)))) or list(possible)
         if lacking := [name for name in chosen if name not in possible]:
             raise GeoMLError(f"This diagram cannot show {name_some(lacking)}; choose from {', '.join(possible)}.")
         if not chosen:

@@ -1,7 +1,6 @@
 """Ji et al.'s figures of classified and clustered serpentine."""
 
 from itertools import combinations
-from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from matplotlib.patches import Patch
 from geoml_backend.errors import GeoMLError
 from geoml_backend.figures import style
 from geoml_backend.figures.colours import CLASS_LABELS, cluster_colour
+from geoml_backend.figures.labels import analyte_label, plain, shortened
 from geoml_backend.results import provenance
 from geoml_backend.serpentine.columns import CLASSES, COMPONENT_COLUMNS, OXIDES
 from geoml_backend.serpentine.formula import analyses_of
@@ -42,7 +42,7 @@ def plot_oxides(spots: pd.DataFrame, *, by: str = "class") -> Figure:
             ax.text(0.5, 0.5, "not reported", transform=ax.transAxes, ha="center", fontsize=style.TICK_SIZE)
             ax.set_yticks([])
         ax.set_xticks(range(len(names)), names, rotation=90 if len(names) > 3 else 0)
-        ax.set(xlim=(-0.6, len(names) - 0.4), ylabel=f"{style.analyte_label(OXIDES[index])} (wt%)")
+        ax.set(xlim=(-0.6, len(names) - 0.4), ylabel=f"{analyte_label(OXIDES[index])} (wt%)")
         style.style_axes(ax)
     _legend(figure, {name: f"{CLASS_LABELS.get(name, name)}, n = {labels.isin([name]).sum():,}" for name in names})
     _footnote(figure, spots, "Violins span the central 98%; bars are quartiles and dots are medians.")
@@ -110,7 +110,7 @@ def plot_localities(spots: pd.DataFrame, locality: str | None = None) -> Figure:
     for name, part in parts.items():
         ax.barh(places, 100 * part, 0.8, left, color=cluster_colour(name), edgecolor="white", linewidth=0.3)
         left = left + 100 * part.to_numpy()
-    ax.set_yticks(places, [style.plain(_shortened(name)) for name in shares.index])
+    ax.set_yticks(places, [plain(shortened(name, 58)) for name in shares.index])
     ax.set(xlim=(0, 100), ylim=(len(shares) - 0.5, -0.5), xlabel="Share of classified analyses (%)")
     for place, count in enumerate(shares["n_samples"]):
         ax.text(101, place, f"n = {count:,}", va="center", fontsize=style.NOTE_SIZE, color=style.MUTED)
@@ -135,12 +135,6 @@ def _thinned(rows: np.ndarray) -> np.ndarray:
     return np.random.default_rng(0).permutation(rows)[:_MOST_POINTS]
 
 
-def _shortened(name: object, width: int = 58) -> str:
-    """Long place names lose their middle, since neighbours often differ only at the end."""
-    text = str(name)
-    return text if len(text) <= width else shorten(text, width - 22, placeholder="") + "…" + text[-21:]
-
-
 def _violin(ax: Axes, place: int, values: np.ndarray, colour: str) -> None:
     values = values[~np.isnan(values)]
     if not len(values):
@@ -162,5 +156,6 @@ def _footnote(figure: Figure, spots: pd.DataFrame, note: str) -> None:
     steps = provenance(spots)
     labelled = steps.get("clusters", {}).get("class_column")
     source = f"the column '{labelled}'" if labelled else steps.get("serpentine", {}).get("model")
-    text = style.plain(f"{note} Classes from {source}." if source else note)
+    origin = steps.get("note") and f"{steps['note']}."
+    text = plain(" ".join(filter(None, (origin, note, source and f"Classes from {source}."))))
     figure.supxlabel(text, fontsize=style.NOTE_SIZE, color=style.MUTED, wrap=True)

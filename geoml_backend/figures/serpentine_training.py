@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from geoml_backend.figures import style
 from geoml_backend.figures.colours import CLASS_COLOURS
+from geoml_backend.figures.labels import analyte_label
 from geoml_backend.files import FilePath
 from geoml_backend.serpentine.columns import CLASSES, LOW
 from geoml_backend.serpentine.trained import OURS, TrainedClassifier
@@ -42,7 +43,7 @@ def plot_importance(model: FilePath | TrainedClassifier) -> Figure:
     importance = pd.Series(trained.report["importance"]).sort_values()
     figure = style.new_figure(_COLUMN_WIDTH, 2.7)
     ax = figure.subplots()
-    bars = ax.barh([style.analyte_label(name) for name in importance.index], importance, color=CLASS_COLOURS[LOW])
+    bars = ax.barh([analyte_label(name) for name in importance.index], importance, color=CLASS_COLOURS[LOW])
     ax.bar_label(bars, fmt="%.2f", padding=2, fontsize=style.TICK_SIZE)
     ax.margins(x=0.14)
     ax.set_xlabel("Importance" + (", beyond crystal chemistry" if trained.from_chemistry else ""))

@@ -15,18 +15,8 @@ from matplotlib.ticker import NullLocator
 from matplotlib.transforms import offset_copy
 
 from geoml_backend.errors import GeoMLError
-from geoml_backend.figures.style import (
-    INK,
-    MUTED,
-    NOTE_SIZE,
-    PAGE_WIDTH,
-    TICK_SIZE,
-    TITLE_SIZE,
-    element_label,
-    new_figure,
-    plain,
-    style_axes,
-)
+from geoml_backend.figures.labels import element_label, plain
+from geoml_backend.figures.style import INK, MUTED, NOTE_SIZE, PAGE_WIDTH, TICK_SIZE, TITLE_SIZE, new_figure, style_axes
 
 Size = Sequence[float] | None  # width and height in inches
 Legend = dict[str, Any]  # label -> the artist, or tuple of artists, that stands for it

@@ -15,6 +15,7 @@ from geoml_backend.errors import GeoMLError
 from geoml_backend.figures import colours
 from geoml_backend.figures import static_map_symbols as symbols
 from geoml_backend.figures.map_content import MapContent, Shares, gather_content
+from geoml_backend.figures.map_geography import land
 from geoml_backend.figures.map_notes import caption, method_notes, view_label
 from geoml_backend.figures.sheet import Legend, Sheet, Size
 from geoml_backend.figures.static_map_frame import MapFrame, draw_locator
@@ -53,7 +54,7 @@ def plot_map(
     mobile = [name for name in shown if name not in content.shares]
     columns = _column_count(len(shown), frame)
     if size:
-        columns = max(min(columns, int(size[0] / 2)), 1)
+        columns = max(int(min(columns, size[0] / 2)), 1)
     sheet = Sheet(len(shown), columns, height=0.1, size=size)
     largest_pie = float(np.clip(120 / np.sqrt(len(content.places.names)), 4, 15)) if content.places else 0
     footnote = f"{caption(content, note)}\n{method_notes(content, mobile)} {_drawing_note(content, frame)}"
@@ -130,7 +131,8 @@ def _draw_mobility(
 
 def _drawing_note(content: MapContent, frame: MapFrame) -> str:
     moved = "Crowded pies are moved apart. " if content.places else ""
-    return f"{moved}{'Equal Earth' if frame.is_world else 'Lambert equal-area'} projection; land from Natural Earth."
+    credit = "; land from Natural Earth" if len(land()) else ""
+    return f"{moved}{'Equal Earth' if frame.is_world else 'Lambert equal-area'} projection{credit}."
 
 
 def _legend(content: MapContent, elements: list[str], shares: list[Shares]) -> Legend:

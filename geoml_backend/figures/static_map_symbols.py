@@ -1,6 +1,6 @@
 """Samples, regions, surfaces and pies on a static map. Sizes are in points."""
 
-from typing import TYPE_CHECKING, Any, Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -19,11 +19,12 @@ from geoml_backend.figures.colours import (
     map_symbols,
     pie_growth,
 )
+from geoml_backend.figures.labels import plain, shortened
 from geoml_backend.figures.map_content import Layer, Shares
 from geoml_backend.figures.map_geography import surface_styles
 from geoml_backend.figures.sheet import text_width
 from geoml_backend.figures.static_map_frame import MapFrame
-from geoml_backend.figures.style import INK, MUTED, NOTE_SIZE, plain, shortened
+from geoml_backend.figures.style import INK, MUTED, NOTE_SIZE
 from geoml_backend.figures.symbols import MAX_VECTOR_POINTS
 
 if TYPE_CHECKING:

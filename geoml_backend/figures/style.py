@@ -1,4 +1,4 @@
-"""What all static figures share: size, type, labels and saving. Neither pyplot nor the global style is touched."""
+"""What all static figures share: size, type and saving. Neither pyplot nor the global style is touched."""
 
 from io import BytesIO
 from pathlib import Path
@@ -8,7 +8,6 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from geoml_backend.chemistry.elements import OXIDE_FORMULAS
 from geoml_backend.errors import GeoMLError
 from geoml_backend.files import FilePath, atomic_output
 
@@ -20,7 +19,6 @@ TITLE_SIZE, LABEL_SIZE, TICK_SIZE, NOTE_SIZE = 9, 8.5, 7.5, 6.5
 INK, MUTED = "#222222", "#666666"
 
 _EDITABLE_TEXT: dict[Any, Any] = {"svg.fonttype": "none", "pdf.fonttype": 42, "svg.hashsalt": "geoml"}
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class _EditableFigure(Figure):
@@ -62,24 +60,3 @@ def save_figure(figure: Figure, path: FilePath, *, dpi: float = PRINT_DPI) -> No
         raise GeoMLError(f"The dpi must be at least 20 and give at most {MAX_PIXELS:,} pixels, which {dpi:g} does not.")
     with atomic_output(path) as scratch, matplotlib.rc_context(_EDITABLE_TEXT):
         figure.savefig(scratch, dpi=dpi)
-
-
-def plain(text: object) -> str:
-    """A user's text as matplotlib must be given it, so that `$` starts no formula."""
-    return " ".join(str(text).split()).replace("$", r"\$")
-
-
-def analyte_label(analyte: str) -> str:
-    """`TiO2` as `TiO₂`. Unicode subscripts stay editable text, and draw far faster than mathtext."""
-    return analyte.translate(_SUBSCRIPTS)
-
-
-def element_label(analyte: str) -> str:
-    """`TiO2` as `Ti`, for ratios, which are the same for an element and its oxide."""
-    return OXIDE_FORMULAS[analyte][0] if analyte in OXIDE_FORMULAS else analyte
-
-
-def shortened(text: object, limit: int = 40) -> str:
-    """Cut from the middle, because names in a series differ at their ends."""
-    name = " ".join(str(text).split())
-    return name if len(name) <= limit else f"{name[: limit // 2 - 1]}…{name[-(limit // 2) :]}"

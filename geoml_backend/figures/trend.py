@@ -12,10 +12,11 @@ from matplotlib.ticker import MaxNLocator
 
 from geoml_backend.chemistry.elements import ANALYTES, unit_of
 from geoml_backend.errors import GeoMLError, name_some, warn
+from geoml_backend.figures.labels import analyte_label, element_label, plain, shortened
 from geoml_backend.figures.mobility import SMALLEST_RANGE
 from geoml_backend.figures.selection import Names, Rows, Selection, as_names, names_typed, select_samples
 from geoml_backend.figures.sheet import Legend, Sheet, Size, log_axis, log_limits, say_in_panel, text_width
-from geoml_backend.figures.style import INK, LABEL_SIZE, TICK_SIZE, analyte_label, element_label, plain, shortened
+from geoml_backend.figures.style import INK, LABEL_SIZE, TICK_SIZE
 from geoml_backend.figures.symbols import (
     GREY,
     MOBILITY_LABEL,

@@ -6,9 +6,8 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from geoml_backend.figures.style import PRINT_DPI, check_figure_output, save_figure
-from geoml_backend.files import protect_inputs
 from geoml_backend.jobs import Report
-from geoml_backend.tables.reading import read_samples
+from geoml_backend.jobs._input import read_input
 
 
 def diagram_job(plot: Callable[..., Figure], name: str) -> Callable[..., Report]:
@@ -18,8 +17,7 @@ def diagram_job(plot: Callable[..., Figure], name: str) -> Callable[..., Report]
         results: str, output: str, reading: dict[str, Any] | None = None, dpi: float = PRINT_DPI, **options: Any
     ) -> Report:
         check_figure_output(output)
-        protect_inputs(output, results)
-        save_figure(plot(read_samples(results, **(reading or {})), **options), output, dpi=dpi)
+        save_figure(plot(read_input(results, reading, output), **options), output, dpi=dpi)
         return Report(f"Drew the {name}.", {"figure": str(output)})
 
     return run

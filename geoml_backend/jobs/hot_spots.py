@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from geoml_backend.files import protect_inputs
 from geoml_backend.jobs import Report
+from geoml_backend.jobs._input import read_input
 from geoml_backend.jobs.regions import count_calls
 from geoml_backend.results import provenance
 from geoml_backend.spatial.hot_spots import hot_spots
-from geoml_backend.tables.reading import read_samples
 from geoml_backend.tables.writing import check_output, write_results
 
 
@@ -21,8 +20,7 @@ def run(
 ) -> Report:
     """Writes the layer `hot_spots`, as output `results`. The details are the settings used, `elements` among them."""
     check_output(output)
-    protect_inputs(output, results, (reading or {}).get("positions"))
-    spots = hot_spots(read_samples(results, **(reading or {})), elements=elements, distance_km=distance_km, suite=suite)
+    spots = hot_spots(read_input(results, reading, output), elements=elements, distance_km=distance_km, suite=suite)
     settings = provenance(spots)["hot_spots"]
     calls = count_calls({element: spots[f"{element}_hot_spot"] for element in settings["elements"]})
     heading = f"Samples in hot spots, from neighbours within {settings['distance_km']:g} km:"

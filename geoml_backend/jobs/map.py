@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from geoml_backend.errors import GeoMLError
-from geoml_backend.figures.style import FIGURE_FORMATS, PRINT_DPI, save_figure
-from geoml_backend.files import atomic_output, protect_inputs
+from geoml_backend.files import atomic_output
 from geoml_backend.jobs import Report
+from geoml_backend.jobs._input import read_input
 from geoml_backend.tables.reading import read_samples
 
 
@@ -19,25 +19,29 @@ def run(
     title: str | None = None,
     note: str | None = None,
     size: list[float] | None = None,
-    dpi: float = PRINT_DPI,
+    dpi: float | None = None,
     reading: dict[str, Any] | None = None,
 ) -> Report:
     suffix = Path(output).suffix.lower()
-    if suffix not in (".html", ".htm", *FIGURE_FORMATS):
-        raise GeoMLError(f"Cannot draw to {output}: the name must end in .html, .svg, .pdf or .png.")
+    is_static = suffix not in (".html", ".htm")
+    if is_static:
+        from geoml_backend.figures import style
+
+        if suffix not in style.FIGURE_FORMATS:
+            raise GeoMLError(f"Cannot draw to {output}: the name must end in .html, .svg, .pdf or .png.")
     surfaces = [surface] if isinstance(surface, str) else surface or []
-    protect_inputs(output, results, regions, *surfaces, (reading or {}).get("positions"))
-    table = read_samples(results, **(reading or {}))
+    table = read_input(results, reading, output, regions, *surfaces)
     options: dict[str, Any] = {"regions": read_samples(regions) if regions else None, "title": title, "note": note}
     if surfaces:
         from geoml_backend.spatial.raster import read_surface
 
         options["surface"] = [read_surface(path) for path in surfaces]
 
-    if suffix in FIGURE_FORMATS:
+    if is_static:
         from geoml_backend.figures.static_map import plot_map
 
-        save_figure(plot_map(table, elements=elements, size=size, **options), output, dpi=dpi)
+        figure = plot_map(table, elements=elements, size=size, **options)
+        style.save_figure(figure, output, dpi=style.PRINT_DPI if dpi is None else dpi)
         return Report("Drew the map.", {"map": str(output)})
 
     from geoml_backend.figures.web.map import web_map

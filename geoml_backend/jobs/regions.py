@@ -4,12 +4,12 @@ from typing import Any
 
 import pandas as pd
 
-from geoml_backend.files import protect_inputs
+from geoml_backend.errors import GeoMLError
 from geoml_backend.jobs import Report
+from geoml_backend.jobs._input import read_input
 from geoml_backend.results import GAIN, LOSS, UNCHANGED, mobility_elements, provenance
 from geoml_backend.spatial.polygons import read_polygons
 from geoml_backend.spatial.regions import summarize_regions
-from geoml_backend.tables.reading import read_samples
 from geoml_backend.tables.writing import check_output, write_results
 
 
@@ -25,9 +25,10 @@ def run(
 ) -> Report:
     """Writes the layer `regions`, as output `results`. The details are the settings used, and `n_regions`."""
     check_output(output)
-    protect_inputs(output, results, polygons, (reading or {}).get("positions"))
+    if polygons is None and polygons_layer is not None:
+        raise GeoMLError("A layer of polygons is named, but no file of polygons.")
+    samples = read_input(results, reading, output, polygons)
     shapes = None if polygons is None else read_polygons(polygons, polygons_layer)
-    samples = read_samples(results, **(reading or {}))
     regions = summarize_regions(samples, cell_km=cell_km, polygons=shapes, by=by, suite=suite)
     settings = provenance(regions)["regions"]
     kind = {"hexagons": "hexagon{s} {cell_km:g} km wide", "polygons": "polygon{s}", "column": "group{s} by '{by}'"}

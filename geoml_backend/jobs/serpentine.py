@@ -51,7 +51,7 @@ def run(
     lines = [
         f"Classified {sum(counts['class'].values()):,} of {len(spots):,} analyses with {steps['serpentine']['model']}.",
         *(f"  {count:>7,}  {name}" for name, count in counts["class"].items()),
-        f"  {counts['status'].get('uncertain', 0):>7,}  of these are uncertain",
+        *([f"  {counts['status'].get('uncertain', 0):>7,}  of these are uncertain"] if counts["class"] else []),
         *(["Turned away:"] if counts["reason"] else []),
         *(f"  {count:>7,}  {reason}" for reason, count in counts["reason"].items()),
         *_cluster_lines(steps["clusters"], clusters),

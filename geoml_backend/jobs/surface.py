@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from geoml_backend.files import protect_inputs
 from geoml_backend.jobs import Report
+from geoml_backend.jobs._input import read_input
 from geoml_backend.spatial.raster import check_geotiff_name
 from geoml_backend.spatial.surface import interpolate_surface
-from geoml_backend.tables.reading import read_samples
 
 
 def run(
@@ -14,8 +13,7 @@ def run(
 ) -> Report:
     """Writes the output `surface`. The details are the settings used, and `cross_validation`."""
     check_geotiff_name(output)
-    protect_inputs(output, results, (reading or {}).get("positions"))
-    surface = interpolate_surface(read_samples(results, **(reading or {})), element, reach_km=reach_km)
+    surface = interpolate_surface(read_input(results, reading, output), element, reach_km=reach_km)
     surface.save(output)
     settings = surface.provenance["surface"]
     lines = [

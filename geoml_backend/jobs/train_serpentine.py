@@ -2,19 +2,16 @@
 
 from typing import Any
 
-from geoml_backend.files import protect_inputs
 from geoml_backend.jobs import Report
+from geoml_backend.jobs._input import read_input
 from geoml_backend.serpentine.columns import CLASSES
 from geoml_backend.serpentine.trained import OURS
 from geoml_backend.serpentine.training import train_serpentine
-from geoml_backend.tables.reading import read_samples
 
 
 def run(table: str, output: str, reading: dict[str, Any] | None = None, **training: Any) -> Report:
     """`training` holds the options of `train_serpentine`."""
-    reading = reading or {}
-    protect_inputs(output, table, reading.get("positions"))
-    model = train_serpentine(read_samples(table, **reading), **training)
+    model = train_serpentine(read_input(table, reading, output), **training)
     model.save(output)
 
     report = model.report

@@ -76,3 +76,10 @@ def place_names(column: pd.Series) -> pd.Series:
         for name in names
     ]
     return pd.Series(np.array([*tidy, None], object)[codes], name=column.name, dtype=object)
+
+
+def groups_of(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    """The number of each row's group (−1 if blank), and the groups' names in order, tidied as place names are."""
+    numbers, names = pd.factorize(column)
+    renumbered, tidy = pd.factorize(place_names(pd.Series(names)).infer_objects(), sort=True)
+    return np.append(renumbered, -1)[numbers], tidy

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from geoml_backend.errors import GeoMLError
 from geoml_backend.serpentine.columns import CLASSES
-from geoml_backend.serpentine.labels import place_names
+from geoml_backend.serpentine.labels import groups_of
 from geoml_backend.tables.columns import find_column
 
 
@@ -25,29 +25,28 @@ def class_used(spots: pd.DataFrame) -> pd.Series:
     return sources[0].where(sources[0].isin(CLASSES).to_numpy(), sources[-1].to_numpy())
 
 
-def cluster_shares(spots: pd.DataFrame, by: str | ArrayLike, weights: ArrayLike | None = None) -> pd.DataFrame:
+def cluster_shares(spots: pd.DataFrame, by: str | ArrayLike) -> pd.DataFrame:
     """A row for each group: `n_samples`, `L_Srp_share`, `H_Srp_share`, `L_1_share`... and `dominant_cluster`.
 
     by: a column's name, or a group for each row; the groups are the result's index. Rows without one are left out.
-    weights: one for each row. Shares are of the group's classified spots, and `n_samples` counts these, unweighted.
+    Shares are of the group's classified spots, which `n_samples` counts.
     """
-    keys = place_names(spots[find_column(spots, by)]) if isinstance(by, str) else pd.Series(by)
-    groups, names = pd.factorize(keys, sort=True)
+    keys = spots[find_column(spots, by)] if isinstance(by, str) else pd.Series(by)
+    groups, names = groups_of(keys) if isinstance(by, str) else pd.factorize(keys, sort=True)
     classes = pd.Index(CLASSES).get_indexer(class_used(spots))
     counted = (groups >= 0) & (classes >= 0)
     groups = groups[counted]
-    weight = np.ones(len(groups)) if weights is None else np.asarray(weights, float)[counted]
-    whole = np.bincount(groups, weight, len(names))
+    whole = np.bincount(groups, minlength=len(names))
 
     def shares_of(codes: np.ndarray, kinds: Iterable[str]) -> dict[str, np.ndarray]:
         return {
-            f"{kind}_share": np.bincount(groups, weight * (codes[counted] == code), len(names))
+            f"{kind}_share": np.bincount(groups, codes[counted] == code, len(names))
             / np.where(whole > 0, whole, np.nan)
             for code, kind in enumerate(kinds)
         }
 
     table = pd.DataFrame(
-        {"n_samples": np.bincount(groups, minlength=len(names)), **shares_of(classes, CLASSES)},
+        {"n_samples": whole, **shares_of(classes, CLASSES)},
         index=pd.Index(list(names), name=keys.name),
     )
     table["dominant_cluster"] = None

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from geoml_backend.errors import GeoMLError
 from geoml_backend.results import provenance
 from geoml_backend.serpentine.columns import CLASSES, HIGH, LOW, NOT_SERPENTINE, OXIDES, UNCERTAIN
 from geoml_backend.serpentine.formula import analyses_of
@@ -47,6 +48,8 @@ def summarize_samples(spots: pd.DataFrame) -> pd.DataFrame:
 
 def summarize_clusters(spots: pd.DataFrame) -> pd.DataFrame:
     """A row for each cluster: its size, its stability (0 to 1), and its median oxides, with 0 for below detection."""
+    if "serpentine_cluster" not in spots:
+        raise GeoMLError("The table holds no serpentine clusters; run cluster_serpentine on it first.")
     labels = spots["serpentine_cluster"].astype(object).to_numpy()
     grouped = pd.DataFrame(analyses_of(standardize(spots)).oxides, columns=list(OXIDES)).groupby(labels)
     table = grouped.median().reindex(cluster_order(grouped.groups))

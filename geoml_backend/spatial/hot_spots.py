@@ -5,10 +5,19 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, stats
 
-from geoml_backend.errors import warn
+from geoml_backend.errors import GeoMLError, warn
 from geoml_backend.progress import track
-from geoml_backend.results import GAIN, LOSS, UNCHANGED, record_step
-from geoml_backend.spatial.pooling import JUDGED, Evidence, Groups, chosen_elements, evidence_of, suite_numbers
+from geoml_backend.results import GAIN, LOSS, UNCHANGED, Z_90, record_step
+from geoml_backend.spatial.pooling import (
+    INPUT,
+    JUDGED,
+    UNCALLED,
+    Evidence,
+    Groups,
+    chosen_elements,
+    evidence_of,
+    suite_numbers,
+)
 from geoml_backend.spatial.site_values import site_values
 from geoml_backend.spatial.survey import Survey, note_unplaced, search_tree
 
@@ -22,14 +31,16 @@ _CALLS = (GAIN, LOSS, UNCHANGED)
 def hot_spots(
     results: pd.DataFrame,
     *,
-    elements: list[str] | None = None,
+    elements: str | list[str] | None = None,
     distance_km: float | None = None,
     suite: str | None = None,
 ) -> gpd.GeoDataFrame:
     """The results, with their rows, index and CRS, and two more columns for each element X that could be judged.
 
-    `X_hot_spot` is `gain` or `loss` where a site and its eight nearest sites within `distance_km` both stand out from
-    the survey (Gi*, at a false discovery rate of 10%) and differ from no change (as a region would); else `none`.
+    A hot spot is a site and its eight nearest sites within `distance_km` that together stand out from the survey (Gi*,
+    at a false discovery rate of 10%) and differ from no change (as a region would). `X_hot_spot` is `gain` or `loss`
+    for that site, and for those neighbours that differ from no change on their own, if they come at least halfway to
+    the spot's level; else `none`.
     `X_hot_spot_z` is the Gi* z-score. Both are empty for a sample with no value of X, with no position known to
     `distance_km`, or with fewer than two other sites in reach. `distance_km` defaults to twice the default cell size.
     `provenance(spots)["hot_spots"]` holds `distance_km`, `elements`, `suite` and `left_out`.
@@ -46,6 +57,9 @@ def hot_spots(
         rows = placed[evidence.kind[placed] == JUDGED]
         if not len(rows) and not elements:
             continue
+        if evidence.kind.max() in (INPUT, UNCALLED):
+            cause = "was assumed immobile" if evidence.kind.max() == INPUT else "is not judged at constant mass"
+            raise GeoMLError(f"{element} {cause}, so it has no hot spots.")
         if network is None or not np.array_equal(rows, network.rows):
             network = _Network(survey, rows, suites, distance_km)
         calls, scores = np.full(len(results), -1), np.full(len(results), np.nan)
@@ -94,7 +108,8 @@ class _Network:
         """For each site, its place in `_CALLS` (−1 if untested) and its z-score."""
         from esda.getisord import G_Local
 
-        value = site_values(self._places, evidence).value
+        sites = site_values(self._places, evidence)
+        value, reach = sites.value, Z_90 * np.sqrt(sites.own_variance + sites.shared_variance)
         # A few wild values would widen the survey's spread until no real spot stood out.
         wild = min(len(value) // 10, max(3, len(value) // 100))
         value = np.clip(value, *np.sort(value)[[wild, -1 - wild]])
@@ -111,9 +126,12 @@ class _Network:
         pooled = Groups(rows, around, len(standing_out), self._survey.site, self._suites).pool(evidence)
         calls = np.where(self.testable, _CALLS.index(UNCHANGED), -1)
         for call, side in ((GAIN, 1), (LOSS, -1)):
-            # An ordinary site is not hot for having hot neighbours: it must come at least halfway to their level.
-            joins_in = side * value[standing_out] > (side * level + max(0, side * np.median(value))) / 2
-            calls[standing_out[(pooled.change == call) & (side * score[standing_out] > 0) & joins_in]] = _CALLS.index(
-                call
-            )
+            hot = np.flatnonzero((pooled.change == call) & (side * score[standing_out] > 0))
+            # An ordinary site is not hot for having hot neighbours.
+            halfway = (side * level[hot] + max(0, side * np.median(value))) / 2
+            spot, site = links[hot].nonzero()
+            # On a zone's rim a site's own neighbourhood is half fresh; it joins its neighbour's if clearly changed.
+            belongs = (site == standing_out[hot][spot]) | (side * value[site] > reach[site])
+            joins_in = belongs & (side * value[site] > halfway[spot]) & self.testable[site]
+            calls[site[joins_in]] = _CALLS.index(call)
         return calls, np.where(self.testable, score, np.nan)

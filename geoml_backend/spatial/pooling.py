@@ -7,13 +7,17 @@ import pandas as pd
 from scipy.special import log_ndtr
 
 from geoml_backend.chemistry.elements import analyte_named
+from geoml_backend.chemistry.name_lists import listed_names
 from geoml_backend.errors import GeoMLError, name_some
 from geoml_backend.results import ASSUMED, CHANGES, GAIN, LOSS, UNCHANGED, Z_90, log_mobility, mobility_elements
+from geoml_backend.serpentine.labels import groups_of
 from geoml_backend.tables.columns import find_column
 
-# The parts of a sample's error variance that it shares with its suite, shares with its site besides, and has alone.
+# The parts of a sample's error variance that it shares with its suite, and with its site besides; the rest is its own.
 # Set on cross-validated errors of the training publications, so that one fresh region in ten is called.
-SHARED_VARIANCE, SITE_VARIANCE, OWN_VARIANCE = 0.5, 0.1, 0.4
+SHARED_VARIANCE, SITE_VARIANCE = 0.5, 0.1
+# Fresh samples remove much of a suite's error. This still holds for a single one, and for an element that they lack.
+SHARED_WHEN_ANCHORED = 0.25
 # A value is pulled in to this many standard deviations from its group, so that one slip cannot move a region.
 _CLIP = 2.0
 _MAX_ROUNDS, _SETTLED = 40, 2e-4
@@ -33,6 +37,7 @@ class Evidence:
     lean: np.ndarray  # an interval need not be even: the error is sigma + lean upward, and sigma − lean downward
     is_bound: np.ndarray
     kind: np.ndarray
+    shared_part: np.ndarray  # of the error's variance, with the sample's suite
 
 
 def evidence_of(results: pd.DataFrame, element: str) -> Evidence:
@@ -58,7 +63,8 @@ def evidence_of(results: pd.DataFrame, element: str) -> Evidence:
         bound = numbers(element)[measured].min() * np.nan_to_num(numbers("mass_ratio")[rows], nan=1) / protolith[rows]
         value[rows], lean[rows], is_bound[rows], kind[rows] = np.log10(bound), 0, True, UNSTATED_LIMIT
         sigma[rows] = np.log10(protolith[rows] / numbers(f"{element}_protolith_lo")[rows]) / Z_90
-    return Evidence(value, sigma, lean, is_bound, kind)
+    shared_part = np.where(numbers("fresh_used") > 0, SHARED_WHEN_ANCHORED, SHARED_VARIANCE)
+    return Evidence(value, sigma, lean, is_bound, kind, shared_part)
 
 
 def chosen_elements(results: pd.DataFrame, names: list[str] | str | None) -> list[str]:
@@ -66,7 +72,7 @@ def chosen_elements(results: pd.DataFrame, names: list[str] | str | None) -> lis
     available = mobility_elements(results)
     if not available:
         raise GeoMLError("The table holds no mobilities; run `geoml protolith` (mass_transfer) on it first.")
-    chosen = list(dict.fromkeys(map(analyte_named, [names] if isinstance(names, str) else names or available)))
+    chosen = list(dict.fromkeys(map(analyte_named, listed_names(names) or available)))
     if absent := [element for element in chosen if element not in available]:
         raise GeoMLError(f"The results have no mobility for {name_some(absent)}, only for {name_some(available, 60)}.")
     return chosen
@@ -74,15 +80,7 @@ def chosen_elements(results: pd.DataFrame, names: list[str] | str | None) -> lis
 
 def suite_numbers(results: pd.DataFrame, suite: str | None) -> np.ndarray:
     """A number for each row's suite. Rows that name none form one suite, as all do when there is no column."""
-    return np.zeros(len(results), int) if suite is None else labels_of(results[find_column(results, suite)])[0] + 1
-
-
-def labels_of(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
-    """The number of each row's label (−1 if blank) and the labels, sorted. Padding makes no new label."""
-    numbers, labels = pd.factorize(column)
-    tidy = pd.Series([(label.strip() or None) if isinstance(label, str) else label for label in labels])
-    renumbered, labels = pd.factorize(tidy, sort=True)
-    return np.append(renumbered, -1)[numbers], labels
+    return np.zeros(len(results), int) if suite is None else groups_of(results[find_column(results, suite)])[0] + 1
 
 
 @dataclass(frozen=True)
@@ -135,7 +133,7 @@ class Groups:
         )
         rows, group, site = self.rows[used], self.group[used], self._site[used]
         value, is_bound = evidence.value[rows], evidence.is_bound[rows]
-        sigma, lean = evidence.sigma[rows], evidence.lean[rows]
+        sigma, lean, shared_part = evidence.sigma[rows], evidence.lean[rows], evidence.shared_part[rows]
 
         def total(values: np.ndarray | None, of: np.ndarray = group) -> np.ndarray:
             return np.bincount(of, values, self.count)
@@ -144,7 +142,7 @@ class Groups:
         count, sites = total(None), total(at_site > 0, self._group_of_site)
         weight = 1 / (at_site[site] * sites[group])
         all_bounds = (total(is_bound) == count) & (count > 0)
-        least_spread = (1 - SHARED_VARIANCE) * total(weight * np.nan_to_num(sigma) ** 2)
+        least_spread = total((1 - shared_part) * weight * np.nan_to_num(sigma) ** 2)
         mean, pull = _robust_mean(value, is_bound & ~all_bounds[group], weight, group, least_spread)
 
         # The mean is never surer than the model allows, nor than the scatter between samples or between sites.
@@ -154,9 +152,10 @@ class Groups:
             total(site_pull**2, self._group_of_site) * sites / np.maximum(sites - 1, 1),
         )
         site_error = np.bincount(site, weight * sigma, len(at_site))
-        own = OWN_VARIANCE * total((weight * sigma) ** 2) + SITE_VARIANCE * total(site_error**2, self._group_of_site)
-        suite_error = np.bincount(self._suite[used], weight * sigma, len(self._group_of_suite))
-        shared = SHARED_VARIANCE * total(suite_error**2, self._group_of_suite)
+        own = total((1 - shared_part - SITE_VARIANCE) * (weight * sigma) ** 2)
+        own = own + SITE_VARIANCE * total(site_error**2, self._group_of_site)
+        suite_error = np.bincount(self._suite[used], np.sqrt(shared_part) * weight * sigma, len(self._group_of_suite))
+        shared = total(suite_error**2, self._group_of_suite)
         tilt = total(weight * lean) / np.maximum(total(weight * sigma), 1e-12)
         down, up = (Z_90 * np.sqrt(np.maximum(own * k**2, scatter) + shared * k**2) for k in (1 - tilt, 1 + tilt))
 

@@ -11,11 +11,12 @@ from geoml_backend.chemistry.elements import ANALYTES
 from geoml_backend.errors import GeoMLError
 from geoml_backend.progress import track
 from geoml_backend.results import mobility_elements, provenance, record_step
+from geoml_backend.serpentine.labels import groups_of
 from geoml_backend.serpentine.shares import cluster_shares
 from geoml_backend.spatial.globe import mean_positions, points_at
 from geoml_backend.spatial.hexagons import hexagons
 from geoml_backend.spatial.polygons import Polygons, as_polygons, members, widths_km
-from geoml_backend.spatial.pooling import Groups, Pooled, evidence_of, labels_of, suite_numbers
+from geoml_backend.spatial.pooling import Groups, Pooled, evidence_of, suite_numbers
 from geoml_backend.spatial.survey import Survey, note_left_out, note_unplaced
 from geoml_backend.tables.columns import find_column
 
@@ -81,7 +82,9 @@ def summarize_regions(
         for element in track(elements, "Summarising regions"):
             columns |= _mobility_columns(element, groups.pool(evidence_of(results, element)))
         if "mass_ratio" in results and results["mass_ratio"].notna().any():
-            mass = results.filter(regex="^mass_").rename(columns={old: new for new, old in _MASS_NAMES.items()})
+            mass = results.filter(regex="^mass_|^fresh_used$").rename(
+                columns={old: new for new, old in _MASS_NAMES.items()}
+            )
             pooled = _mobility_columns("mass", groups.pool(evidence_of(mass, "mass")))
             columns |= {_MASS_NAMES.get(name, name): values for name, values in pooled.items()}
     if regions.settings.get("by") in columns:
@@ -134,7 +137,7 @@ def _by_polygon(survey: Survey, polygons: Polygons) -> _Regions:
 def _by_column(survey: Survey, by: str) -> _Regions:
     if by == survey.samples.geometry.name:
         raise GeoMLError("Regions cannot be grouped by their geometry; name a column of labels.")
-    group, labels = labels_of(survey.samples[by])
+    group, labels = groups_of(survey.samples[by])
     if not len(labels):
         raise GeoMLError(f"The column '{by}' is empty.")
     rows = np.flatnonzero(group >= 0)

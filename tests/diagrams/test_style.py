@@ -10,7 +10,8 @@ from matplotlib.cbook import is_math_text
 from matplotlib.image import imread
 
 from geoml_backend.errors import GeoMLError
-from geoml_backend.figures.style import analyte_label, element_label, new_figure, plain, save_figure, shortened
+from geoml_backend.figures.labels import analyte_label, element_label, plain, shortened
+from geoml_backend.figures.style import new_figure, save_figure
 
 
 @pytest.fixture

@@ -1,13 +1,18 @@
 """The saved map in Chromium, with no network. The `view` fixture fails a test on any script error."""
 
+from io import BytesIO
+
 import folium
 import numpy as np
 import pytest
 from matplotlib.colors import to_rgb
+from PIL import Image
 from playwright.sync_api import expect
 
-from geoml_backend import summarize_regions, web_map
+from geoml_backend import plot_map, summarize_regions, web_map
+from geoml_backend.figures import map_geography
 from geoml_backend.figures.colours import AREA_FILLS, MOBILITY_COLOURS, SYMBOLS
+from geoml_backend.figures.web.map import _backdrop
 from geoml_backend.spatial.surface import interpolate_surface
 
 AWKWARD = ["{{x}", "{% x", "`${alert(1)}`", "</script><script>alert(1)</script>", "<img src=x onerror=alert(1)><!--"]
@@ -119,3 +124,27 @@ def test_drawing_on_the_users_map_keeps_its_view_and_opens_offline(view, results
     assert viewer.page.evaluate(f"{viewer.map}.getZoom()") == 7
     viewer.click(10.01, 50.01)
     assert viewer.text(".geoml-popup h2") == "S0"
+
+
+def test_a_base_map_is_credited_only_while_its_tiles_show(view, survey):
+    viewer, tile = view(web_map(survey)), BytesIO()
+    credit = viewer.page.locator(".leaflet-control-attribution")
+    expect(credit).not_to_contain_text("Esri")
+    Image.new("RGB", (256, 256)).save(tile, "png")
+    viewer.page.route(lambda url: "/tile/" in url, lambda route: route.fulfill(body=tile.getvalue()))
+    viewer.page.click(".leaflet-control-zoom-in")
+    expect(credit).to_contain_text("Esri")
+    viewer.page.hover(".leaflet-control-layers")
+    viewer.page.click("text=No base map")
+    expect(credit).not_to_contain_text("Esri")
+
+
+def test_maps_are_drawn_without_land_where_its_file_is_missing(view, results_at, monkeypatch, request, tmp_path):
+    monkeypatch.setattr(map_geography, "_COUNTRIES", tmp_path / "absent.shp")
+    for cached in (map_geography.land, _backdrop):
+        cached.cache_clear()
+        request.addfinalizer(cached.cache_clear)
+    for east in ([-120, 0, 120], [0, 10, 30]):
+        plot_map(results_at(east, 0)).savefig(tmp_path / "map.svg")
+        assert "Natural Earth" not in (tmp_path / "map.svg").read_text("utf-8")
+    assert "Natural Earth" not in view(web_map(results_at(east, 0))).text(".leaflet-control-attribution")

@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -82,3 +84,14 @@ def test_pilbara_from_table_to_popup(geoml, shared, tmp_path, view):
     shown = [float(number) for number in re.findall(r"[\d.]+", " ".join(viewer.cells("Sr")))]
     columns = ["Sr", *(f"Sr_{result}{end}" for result in ("protolith", "mobility") for end in ("", "_lo", "_hi"))]
     assert shown == pytest.approx(sample[columns].tolist(), rel=0.005)
+
+
+def test_a_web_map_loads_no_matplotlib(files, tmp_path):
+    script = "import sys; from geoml_backend.cli.main import main; sys.exit(main() or 'matplotlib' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script, "map", files / "survey.gpkg", "-o", tmp_path / "a.html"], check=True)
+
+
+@pytest.mark.parametrize("width", ["nan", "inf", "0"])
+def test_an_impossible_size_is_refused(geoml, files, tmp_path, width):
+    code, _, err = geoml("map", files / "survey.gpkg", "-o", tmp_path / "a.png", "--size", width, "3")
+    assert (code, "The size is" in err) == (1, True)

@@ -137,3 +137,12 @@ def test_a_polygon_around_the_pole_reaches_it():
 
 def test_land_is_where_it_should_be():
     assert shapely.contains_xy(shapely.multipolygons(land()), [120, -30], [-25, 0]).tolist() == [True, False]
+
+
+def test_a_map_of_both_sciences_shows_both(survey, spots):
+    assert content_of(spots, summarize_regions(survey)).choose(None, 4) == ["Rb", "K2O", "L_Srp", "H_Srp"]
+
+
+def test_stray_spaces_and_capitals_split_no_pie(spots):
+    typed = spots.assign(locality=spots["locality"].mask(spots.index % 2 == 1, spots["locality"].str.upper() + " "))
+    assert len(content_of(typed).places.names) == spots["locality"].nunique()

@@ -47,3 +47,10 @@ def test_training_figures_show_the_report(trained):
     assert sum(int(text.get_text().split()[0]) for text in unseen.texts) == 120
     assert serpentine_training.plot_importance(trained).axes[0].get_yticklabels()[-1].get_text() == "NiO"
     assert serpentine_training.plot_learning_curve(trained).axes[0].lines[1].get_xdata()[-1] == 96
+
+
+@pytest.mark.parametrize("figure", ["oxides", "silhouette", "components", "localities"])
+def test_every_figure_carries_the_tables_note(clustered, figure):
+    spots = clustered.copy()
+    spots.attrs["geoml"] = {**clustered.attrs["geoml"], "note": "Made up"}
+    assert getattr(serpentine, f"plot_{figure}")(spots).get_supxlabel().startswith("Made up. ")

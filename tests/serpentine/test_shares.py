@@ -22,11 +22,6 @@ def test_shares_are_of_the_classified_spots():
     assert shares.loc["b"].drop("n_samples").isna().all()
 
 
-def test_weights_move_the_shares_but_not_the_count():
-    shares = cluster_shares(SPOTS, [1] * 5 + [2] * 2, weights=[1, 1, 6, 2, 1, 1, 1]).loc[1]
-    assert (shares.n_samples, shares.L_1_share, shares.dominant_cluster) == (4, 0.6, "L_1")
-
-
 def test_own_labels_count_before_predictions():
     labelled = SPOTS.assign(serpentine_label=["H_Srp", *[None] * 6])
     assert cluster_shares(labelled, "site").H_Srp_share["a"] == 0.5

@@ -64,3 +64,9 @@ def test_too_few_sites_give_a_note(planted):
 def test_an_absent_element_is_refused(planted):
     with pytest.raises(GeoMLError, match="no mobility for K2O, only for Rb"):
         hot_spots(planted(), elements=["K"])
+
+
+@pytest.mark.parametrize(("call", "cause"), [("assumed", "assumed immobile"), (None, "not judged at constant mass")])
+def test_an_element_without_calls_is_refused_with_the_cause(planted, call, cause):
+    with pytest.raises(GeoMLError, match=f"Al2O3 .*{cause}"):
+        hot_spots(planted().assign(Al2O3_mobility=1.0, Al2O3_change=call), elements="Rb,Al")

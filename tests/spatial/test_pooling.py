@@ -11,7 +11,9 @@ def pool(value, sigma=0.1, *, bound=False, group=0, site=None, suite=0):
     value, sigma, bound, group, suite = np.broadcast_arrays(np.asarray(value, float), sigma, bound, group, suite)
     rows = np.arange(len(value))
     groups = Groups(rows, group, group.max() + 1, rows if site is None else np.asarray(site), suite)
-    return groups.pool(Evidence(value, sigma, 0 * sigma, bound, np.full(len(value), JUDGED)))
+    return groups.pool(
+        Evidence(value, sigma, 0 * sigma, bound, np.full(len(value), JUDGED), np.full(len(value), SHARED_VARIANCE))
+    )
 
 
 def test_averaging_leaves_the_shared_error():

@@ -124,3 +124,16 @@ def test_serpentine_shares(options):
 def test_bad_requests_name_their_cause(planted, change, options, cause):
     with pytest.raises(GeoMLError, match=cause):
         summarize_regions(change(planted()), **options)
+
+
+def test_stray_spaces_and_capitals_split_no_region_and_no_suite(made_up):
+    results = made_up([1, 2, 3, 4], 0, 0.1).assign(unit=["North pit", "north  pit ", "NORTH PIT", "North pit"])
+    regions = summarize_regions(results, by="unit", suite="unit")
+    assert (list(regions["unit"]), list(regions["n_samples"])) == (["North pit"], [4])
+    assert regions["Rb_mobility_lo"][0] == summarize_regions(results, by="unit")["Rb_mobility_lo"][0]
+
+
+def test_fresh_samples_let_more_of_the_error_average_out(made_up):
+    results = made_up(np.linspace(0, 50, 2000), 0, 0.0).assign(unit=["anchored", "at large"] * 1000)
+    reach = np.log10(summarize_regions(results.assign(fresh_used=[5, 0] * 1000), by="unit")["Rb_mobility_hi"])
+    assert reach[0] / reach[1] == pytest.approx(np.sqrt(0.25 / 0.5), rel=0.01)

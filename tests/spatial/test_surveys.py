@@ -50,7 +50,7 @@ def test_hot_spots_recover_the_demo_zone(demo, element, change):
     calls = hot_spots(demo, elements=[element])[f"{element}_hot_spot"]
     # The zone fades out, and a neighbourhood on its rim is half fresh. The core is where the water went.
     assert_recovered(calls, change, demo["LOI"] > 3.5, ~demo["in_planted_zone"])
-    assert (calls[demo["in_planted_zone"]] == (change or "none")).mean() > 0.6
+    assert (calls[demo["in_planted_zone"]] == (change or "none")).mean() > 0.7
 
 
 @planted_changes

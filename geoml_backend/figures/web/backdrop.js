@@ -55,12 +55,19 @@ function addLand(map, polygons) {
   update();
 }
 
+// Credited from its first tile on, so that a map with no network names only what it shows.
+function baseMap(map, { url, attribution, ...options }) {
+  const layer = L.tileLayer(url, { maxZoom: map.getMaxZoom(), ...options });
+  const credit = L.layerGroup([], { attribution });
+  return layer.on({ tileload: () => credit.addTo(map), remove: () => credit.remove() });
+}
+
 // Returns the base maps and the overlays, by name.
 function addBackdrop(map, { land, baseMaps }) {
   map.getContainer().style.background = "#fff";
-  addLand(map, land);
+  if (land.length) addLand(map, land);
   L.control.scale({ imperial: false, maxWidth: 160, position: "bottomright" }).addTo(map);
-  const bases = baseMaps.map(({ name, url, ...options }) => [name, L.tileLayer(url, { maxZoom: map.getMaxZoom(), ...options })]);
+  const bases = baseMaps.map(({ name, ...source }) => [name, baseMap(map, source)]);
   bases[0][1].addTo(map);
   return [Object.fromEntries([...bases, ["No base map", L.layerGroup()]]), { Graticule: graticule(map).addTo(map) }];
 }

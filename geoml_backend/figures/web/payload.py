@@ -13,10 +13,10 @@ import shapely
 from geoml_backend.chemistry.elements import unit_of
 from geoml_backend.chemistry.reference import PRIMITIVE_MANTLE
 from geoml_backend.figures.colours import CLASS_LABELS, cluster_colour, pie_growth, pie_key
+from geoml_backend.figures.labels import analyte_label
 from geoml_backend.figures.map_content import MASS, Layer, MapContent
 from geoml_backend.figures.map_geography import middle_longitude, near, shapes_near, surface_outline, surface_styles
 from geoml_backend.figures.map_notes import view_label
-from geoml_backend.figures.style import analyte_label
 from geoml_backend.progress import track
 from geoml_backend.results import CHANGES
 
