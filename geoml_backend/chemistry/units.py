@@ -16,6 +16,7 @@ PPM_PER_UNIT = {"wt%": PPM_PER_PERCENT, "mg/g": 1e3, "ppm": 1.0, "ppb": 1e-3, "p
 
 # A micro sign is often garbled on its way through an encoding.
 _MICRO = r"(?:u|micro|mc|\?|[^\x00-\x7f]{1,2})"
+_TEN = r"[×x]? ?(?<![\d.])10\^?[-−–](?=\d\b)"  # as in Chinese journals' Zr/10⁻⁶
 
 
 def _ratio(top: str, bottom: str) -> str:
@@ -23,11 +24,11 @@ def _ratio(top: str, bottom: str) -> str:
 
 
 _SPELLINGS = {
-    "ppb": rf"ppbw?|{_ratio('ng', 'g')}|{_ratio(_MICRO + 'g', 'kg')}|{_ratio('mg', 't')}",
+    "ppb": rf"ppbw?|{_TEN}9|{_ratio('ng', 'g')}|{_ratio(_MICRO + 'g', 'kg')}|{_ratio('mg', 't')}",
     "ppt": rf"ppt|{_ratio('pg', 'g')}|{_ratio('ng', 'kg')}",
-    "ppm": rf"(?:wt[. ]*)?ppmw?|{_ratio(_MICRO + 'g', 'g')}|{_ratio('mg', 'kg')}|{_ratio('g', 't')}|gpt",
+    "ppm": rf"(?:wt[. ]*)?ppmw?|{_ratio(_MICRO + 'g', 'g')}|{_ratio('mg', 'kg')}|{_ratio('g', 't')}|gpt|г/т|{_TEN}6",
     "mg/g": rf"{_ratio('mg', 'g')}|{_ratio('g', 'kg')}",
-    "wt%": r"(?:wt|weight|mass|gew|w)[-._ ]*(?:%|pct|percent|per cent|perc)|wt|pct|percent|cg/g|g ?/ ?100 ?g",
+    "wt%": r"(?:wt|weight|mass|gew|ma|масс?|w)[-._ ]*(?:%|pct|percent|per cent|perc)|wt|pct|percent|cg/g|g ?/ ?100 ?g",
 }
 _PERCENT_SIGN = r"%(?:\s*\(?(?:m/m|w/w|wt)\)?)?"
 _UNIT = re.compile(
@@ -70,6 +71,12 @@ def split_units(text: str) -> tuple[str, set[str]]:
     """Lower-case text without its units of content, and those units."""
     units = {_UNIT_OF_GROUP[(match.lastindex or 1) - 1] for match in _UNIT.finditer(text)}
     return re.sub(r"/ *\x00|\x00", " ", _UNIT.sub("\x00", text)), units  # Th/ppm is no ratio
+
+
+def unit_named(text: str) -> str:
+    """The unit, if lower-case text is nothing else."""
+    rest, units = split_units(text)
+    return units.pop() if len(units) == 1 and not rest.strip(" ()[].:") else ""
 
 
 def is_element(species: str) -> bool:

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geoml_backend.chemistry.units import PPM_PER_UNIT, split_units
+from geoml_backend.chemistry.units import PPM_PER_UNIT, split_units, unit_named
 from geoml_backend.tables.headers import plain_text
 
 Text: TypeAlias = pa.Array | pa.ChunkedArray
@@ -110,9 +110,9 @@ def _settle_thousands(value: np.ndarray, either: np.ndarray, marks: str) -> np.n
 def _read_odd_cell(cell: str, unit: str) -> tuple[str | None, bool, bool, float]:
     """A cell's plain number, whether that is a limit, whether it is unreadable, and the factor to `unit`."""
     text = re.sub("[−–]", "-", plain_text(cell)).strip("'\x00")
-    if MISSING.fullmatch(text):
+    if MISSING.fullmatch(text) or unit_named(text):
         return None, False, False, 1.0
-    if BELOW.fullmatch(text):
+    if BELOW.fullmatch(text.rstrip("*")):
         return "0", True, False, 1.0
     text, units = split_units(text) if unit else (text, set())
     text = re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", text.strip())

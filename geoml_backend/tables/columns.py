@@ -7,12 +7,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from geoml_backend.chemistry.units import unit_named
 from geoml_backend.errors import GeoMLError, name_some
 from geoml_backend.tables.cells import holds_numbers, read_cells
+from geoml_backend.tables.coordinates import read_pairs
 from geoml_backend.tables.headers import (
     AS_GIVEN,
     CONTENT,
     OTHER,
+    PAIRS,
     Meaning,
     parse_header,
     plain_text,
@@ -24,6 +27,9 @@ Meanings = dict[str, Meaning]
 IGNORED = "ignore"
 ROLE_CHOICES = ("sample", "latitude", "longitude", "easting", "northing", IGNORED)
 _LARGEST_YTTRIUM = 1000
+_SUBDIVISION = re.compile(
+    r"""(?:column|unnamed:) \d+|(?:l[ao][tn][a-z]*?)?[ _(]*(?:m|mins?|minutes|s|sec\w*|['"′]+)\)?"""
+)
 
 
 def find_column(frame: pd.DataFrame, name: str) -> str:
@@ -70,7 +76,7 @@ def with_unique_columns(frame: pd.DataFrame) -> pd.DataFrame:
 def parse_choice(choice: str) -> Meaning:
     """What a user says that a column holds: `Th`, `Ti ppm`, `longitude W`, `sample`, `ignore`."""
     meaning = Meaning(IGNORED) if plain_text(choice) in (IGNORED, "") else parse_header(str(choice))
-    if meaning.role not in (CONTENT, "x", "y", *ROLE_CHOICES):
+    if meaning.role not in (CONTENT, "x", "y", *PAIRS, *ROLE_CHOICES):
         raise GeoMLError(
             f"A column cannot be read as '{choice}': give an analyte with its unit, such as 'Ti ppm', "
             f"or one of {', '.join(ROLE_CHOICES)}."
@@ -82,7 +88,7 @@ def column_meanings(frame: pd.DataFrame, choices: Mapping[str, str] | None = Non
     """What each column holds, by its header, its neighbours and the user's choices."""
     meanings = {name: parse_header(str(name)) for name in frame.columns}
     chosen = {find_column(frame, name): parse_choice(choice) for name, choice in (choices or {}).items()}
-    meanings |= chosen
+    meanings |= _by_context(frame, meanings) | chosen
     if (coordinate := _y_coordinate(frame, meanings)) is not None:
         meanings[coordinate] = Meaning("y")
     sample = _sample_column(frame, meanings)
@@ -90,6 +96,30 @@ def column_meanings(frame: pd.DataFrame, choices: Mapping[str, str] | None = Non
     if sample is not None:
         meanings[sample] = chosen.get(sample, Meaning("sample"))
     return meanings
+
+
+def _by_context(frame: pd.DataFrame, meanings: Meanings) -> Meanings:
+    """What a header does not tell alone: a unit in the first cell, minutes after degrees, `N` beside `E`."""
+    found, names = {}, list(meanings)
+    for place, (name, meaning) in enumerate(meanings.items()):
+        if meaning.role == CONTENT and not meaning.unit and len(frame) and not holds_numbers(frame[name]):
+            found[name] = replace(meaning, unit=unit_named(plain_text(frame[name].iloc[0])))
+        elif meaning.role in PAIRS:
+            head = frame[name].iloc[:1000].dropna().iloc[:100]  # a `Location` more often holds words
+            if np.isfinite(read_pairs(head, meaning.role)[:, 0]).sum() <= len(head) / 2:
+                found[name] = Meaning()
+        elif meaning.role in ("latitude", "longitude") and not meaning.part and name not in found:
+            for part, other in zip(("min", "seconds"), names[place + 1 : place + 3], strict=False):
+                if not _SUBDIVISION.fullmatch(plain_text(without_repeat_number(other))):
+                    break
+                degrees, sixtieths = (read_cells(frame[column], ".").value for column in (name, other))
+                if (degrees % 1 > 0).any() or (sixtieths > 60).any() or np.isnan(sixtieths).all():
+                    break
+                found[other] = Meaning(meaning.role, part=part)
+    for east, north in (("E", "N"), ("mE", "mN")):
+        if east in meanings and north in meanings:
+            found |= {east: Meaning("easting"), north: Meaning("northing")}
+    return found
 
 
 def _y_coordinate(frame: pd.DataFrame, meanings: Meanings) -> str | None:

@@ -54,10 +54,30 @@ def _read_angle(cell: str, axis: str) -> float:
     before, sign, degrees, minutes, seconds, after = match.groups()
     side = _SIDES[axis].get(before or after, 0) if before or after else None
     inner_fraction = (minutes and "." in degrees) or (seconds and "." in minutes)
-    if side == 0 or (side == 1 and sign == "-") or inner_fraction or max(float(minutes or 0), float(seconds or 0)) > 60:
+    contradictory = side == 0 or (side == 1 and sign == "-") or (before and after)
+    if contradictory or inner_fraction or max(float(minutes or 0), float(seconds or 0)) > 60:
         return np.inf
     angle = float(degrees) + float(minutes or 0) / 60 + float(seconds or 0) / 3600
     return -angle if sign == "-" or side == -1 else angle
+
+
+def read_pairs(column: pd.Series, role: str) -> np.ndarray:
+    """Rows of (longitude, latitude) from cells that hold both; NaN where a cell has no single such reading."""
+    distinct = as_text(column).fill_null("").dictionary_encode()
+    pairs = [_read_pair(cell, role == "long/lat") for cell in distinct.dictionary.to_pylist()]
+    return np.array(pairs, float).reshape(-1, 2)[distinct.indices.to_numpy()]
+
+
+def _read_pair(cell: str, longitude_first: bool) -> tuple[float, float]:
+    text = plain_text(cell).strip("()[] ")
+    gaps = re.finditer(r"[,;/ ]+|(?<=[nsew])(?=\d)", text) if re.search(r"\d[.,°]", text) and len(text) < 80 else ()
+    halves = [(text[: gap.start()], text[gap.end() :]) for gap in gaps if gap[0] != "," or "." in text or "°" in text]
+    turned = [half[::-1] for half in halves]
+    # Hemisphere letters rule out the wrong order themselves.
+    orders = halves + turned if re.search("[nsew]", text) else halves if longitude_first else turned
+    found = {(_read_angle(x, "longitude"), _read_angle(y, "latitude")) for x, y in orders}
+    found = {pair for pair in found if np.isfinite(pair).all()}
+    return found.pop() if len(found) == 1 else (np.nan, np.nan)
 
 
 def hemisphere_signs(column: pd.Series, axis: str) -> np.ndarray | None:

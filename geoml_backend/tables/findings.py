@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from geoml_backend.errors import warn
+
 
 @dataclass
 class Findings:
@@ -22,8 +24,18 @@ class Findings:
         self.notes.setdefault(column, []).append(text)
 
     def report(self, column: str, text: str) -> None:
+        """Columns of which the same is said, one after the other, share a message."""
         self.note(column, text)
-        self.messages.append(f"Column '{column}': {text}.")
+        ending = f"': {text}."
+        if self.messages and self.messages[-1].endswith(ending):
+            earlier = self.messages.pop().removesuffix(ending).partition("'")[2]
+            self.messages.append(f"Columns '{earlier}', '{column}{ending}")
+        else:
+            self.messages.append(f"Column '{column}{ending}")
+
+    def warn(self) -> None:
+        for message in self.messages:
+            warn(message)
 
     def name_rows(self, mask: np.ndarray, cells: pd.Series | None = None) -> str:
         """The first few rows of a mask, such as `rows 4 (AB-1: 1.2), 9 (AB-6: 1.4) and 3 more`."""

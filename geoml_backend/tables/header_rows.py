@@ -5,9 +5,17 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from geoml_backend.chemistry.units import MAJOR_ELEMENTS, is_element, split_units
+from geoml_backend.chemistry.units import MAJOR_ELEMENTS, is_element, split_units, unit_named
 from geoml_backend.tables.cells import BELOW, MISSING, NUMBER
-from geoml_backend.tables.headers import CONTENT, OTHER, is_limit, is_not_content, parse_header, plain_text
+from geoml_backend.tables.headers import (
+    CONTENT,
+    OTHER,
+    is_limit,
+    is_not_content,
+    names_method,
+    parse_header,
+    plain_text,
+)
 
 Rows = Sequence[Sequence[str]]
 
@@ -72,7 +80,7 @@ def read_header(rows: Rows, start: int) -> Header:
         if not label:
             continue
         if is_limit(label) and not re.search(r"\d", label):
-            limits = list(row)
+            limits = limits if "upper" in label.lower() else list(row)
         elif _continues_header(row, analytes):
             names = _joined(names, row)
         elif not any(_HEADER_LABEL.fullmatch(plain_text(cell)) for cell in row):
@@ -82,6 +90,7 @@ def read_header(rows: Rows, start: int) -> Header:
         if not any(row):
             break
         names = _under(names, row, analytes)
+    names = in_groups(names, [name if unit_named(plain_text(name)) else "" for name in names])
     return Header(names, start, end, limits)
 
 
@@ -92,7 +101,9 @@ def _continues_header(row: Sequence[str], analytes: list[int]) -> bool:
     words = [word for word in _words([row[place] for place in analytes]) if not word[0].isdigit() or "σ" in word]
     units = [text for text in texts if re.fullmatch(r"\W*(?:dec\w*\W*)?(?:deg\w*|°)\W*(?:min\w*|[nsew])?\W*", text)]
     stated = [word for word in words if split_units(word)[1]]
-    return bool(stated or units or _roles(row) >= {"sample", "latitude"}) or len(words) > len(analytes) / 2 > 0
+    roles = _roles(row)
+    names_rest = "sample" in roles and ("latitude" in roles or not any(row[place] for place in analytes))
+    return bool(stated or units or names_rest) or len(words) > len(analytes) / 2 > 0
 
 
 def _joined(names: list[str], row: Sequence[str]) -> list[str]:
@@ -100,7 +111,7 @@ def _joined(names: list[str], row: Sequence[str]) -> list[str]:
     for name, cell in zip(names, row, strict=True):
         both = " ".join(f"{name} {cell}".split()) if cell != name and not MISSING.fullmatch(cell.lower()) else name
         # A word that we do not know, such as a laboratory's code, must not hide what the header says.
-        hides = parse_header(name).role not in (OTHER, parse_header(both).role) and not is_not_content(cell)
+        hides = parse_header(name).role not in (OTHER, "position", parse_header(both).role) and not is_not_content(cell)
         joined.append(name if hides else both)
     return joined
 
@@ -111,9 +122,8 @@ def _under(names: list[str], row: Sequence[str], analytes: list[int]) -> list[st
     if any(map(is_value, row)):
         return names
     if len(filled) > max(1, len(analytes) / 2):
-        names = _joined(
-            names, [cell if place in filled and split_units(cell.lower())[1] else "" for place, cell in enumerate(row)]
-        )
+        known = {place for place in filled if split_units(row[place].lower())[1] or names_method(row[place])}
+        names = _joined(names, [cell if place in known else "" for place, cell in enumerate(row)])
     elif not any(place + 1 in filled for place in filled):
         names = in_groups(names, row)
     return [name or cell for name, cell in zip(names, row, strict=True)] if sum(map(bool, row)) > 1 else names
@@ -133,7 +143,8 @@ def in_groups(names: Sequence[str], labels: Sequence[str]) -> list[str]:
         is_title = start <= first and len(starts) == 1
         if not is_title and len(label) < 80 and is_not_content(label):
             elsewhere = {meaning.analyte for place, meaning in enumerate(meanings) if not start <= place < end}
-            marked, mark = [place for place in members if meanings[place].analyte in elsewhere], label
+            repeats = [place for place in members if meanings[place].analyte in elsewhere]
+            marked, mark = members if len(repeats) > len(members) / 3 else repeats, label
         else:
             units = split_units(plain_text(label))[1]
             mark = units.pop() if len(units) == 1 else ""

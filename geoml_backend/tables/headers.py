@@ -9,6 +9,8 @@ from geoml_backend.chemistry.units import MAJOR_ELEMENTS, SPECIES, is_element, s
 
 AS_GIVEN = "_as_given"  # ends the name of an input column that is kept, but never read again
 CONTENT, LIMIT, NOT_CONTENT, UNCLEAR, OTHER = "content", "detection limit", "not a content", "unclear", "other"
+MEASURES = (CONTENT, "latitude", "longitude", "easting", "northing", "x")  # the roles of columns of numbers
+PAIRS = ("lat/long", "long/lat", "position")  # the roles of columns with both coordinates in a cell
 UNKNOWN_WORDS = 2  # the rank of a content whose header says more than we understand
 
 
@@ -51,29 +53,43 @@ _SPECIES_BY_WORD = {
     **{species.lower(): species for species in SPECIES},
     **{name: symbol for symbol, name, _, _ in _ELEMENTS},
     **{"aluminum": "Al", "cesium": "Cs", "silica": "SiO2", "alumina": "Al2O3", "a12o3": "Al2O3", "ai2o3": "Al2O3"},
-    **{"mloi": "LOI", "paf": "LOI", "ppc": "LOI"},
+    **{"mloi": "LOI", "paf": "LOI", "ppc": "LOI", "ппп": "LOI", "烧失量": "LOI"},
     **_ISOTOPES,
 }
 
-_TOTAL = r"t|tot|total|sum|σ|∑|\*"
-_METHOD = r"xrf|[we]d(?:xrf|s)?|la|(?:la|hr|mc|q)?icp\w*|ms|[ao]es|i?naa|aas?|empa?|epma|sem|[st]ims|[lmh]r|dcp|fus"
+_LOOKALIKES = str.maketrans("авекмнорстху", "abekmhopctxy")  # Cyrillic letters typed in a formula
+
+_TOTAL = r"t|tot|total|sum|σ|∑|\*|ges|общ"
+_MASS_SPECTROMETRY = r"(?:(?:la|hr|mc|q)?icp|fus|[st]?i)?ms(?:\d+[a-z]?)?"
+_METHOD = (
+    rf"{_MASS_SPECTROMETRY}|xrf\w*|[we]d(?:xrf|s)?|la|(?:la|hr|mc|q)?icp\w*|[ao]es|i?naa|ina|aas?|empa?|epma|sem|"
+    r"[lmh]r|dcp|fus|td|me|4a|wra"
+)
 _RENORMALISED = r"n|norm|normali[sz]ed|anhydrous|anhyd|anh|dry|recalc|recalculated|volatile|free"
 _HARMLESS = re.compile(
     rf"{_TOTAL}|{_METHOD}|[a-e]|\d+|conc|concentration|content|value|measured|meas|mean|average|avg|raw|in|by|"
-    r"whole|rock|wr|bulk|oxide|ox|altern|values|or|methods|unnormali[sz]ed"
+    r"whole|rock|wr|bulk|(?:di|pent)?oxide|ox|altern|values|or|methods|unnormali[sz]ed|major|trace|(?:geo)?chem|best"
 )
 _LIMIT = re.compile(
-    r"(?<![a-z])(?:lod|[lm]?dl|lld|loq|lor|d\.l|l\.o\.d|det\w*[ ._]*lim\w*|limits?[ _]of[ _]det\w*|cdl\d*)(?![a-z])"
+    r"(?<![a-z])(?:lod|[lm]?dl|lld|loq|lor|d\.l|l\.o\.d|det\w*[ ._]*lim\w*|detection|limits?[ _]of[ _]det\w*|cdl\d*)"
+    r"(?![a-z])"
 )
 _NOT_CONTENT = re.compile(
     r"[/+#±=×δεΔ‰]|\d\s*σ|σ(?!\s*fe)|(?<![a-z])(?:[12]\s?s|(?:int|prop)?[12]?r?s[de]m?|std\w*|stdev|dev|deviations?|"
     r"sig|sigma|err|errors?|unc|uncert\w*|precision|rel|ratios?|apfu|pfu|a\.p\.f\.u|cations?|ions|formula|atoms?|"
     r"atomic|at(?=[. _]*(?:%|pct))|[mnu]?mol\w*|cps|counts?|int|intensity|chondrite|cn|pm|morb|anomaly|initial|ini|"
     r"eps|epsilon|delta|calc|calculated|model\w*|pred\w*|min|max|lo|hi|protolith|mobility|change|residual|blank|"
-    r"recovery|flag|qualifier|method|units?|log\d*|ln|clr|eq|equiv|hot|100g|net|bg|qual|share)(?![a-z])"
+    r"recovery|flag|qualifier|method|units?|log\d*|ln|clr|eq|equiv|hot|100g|net|bg|qual|share|number)(?![a-z])"
 )
 _PHRASES = (
+    (re.compile(r"[${}]|</?sub>|(?<=п)\."), ""),
+    (re.compile(r"^[wω] ?\((\w+)\)"), lambda match: _if_species(match[1], match[0])),
+    (re.compile(r"^\w+"), lambda word: _if_species(word[0].translate(_LOOKALIKES), word[0])),
     (re.compile(r"^[a-z]{1,2} ?\d? ?o(?: ?\d)?t?\b"), lambda match: match[0].replace(" ", "")),
+    (re.compile(r"^[a-z]{1,2}(?:_\d_?)?o(?:_\d)?"), lambda match: _if_species(match[0].replace("_", ""), match[0])),
+    (re.compile(r"x-ray fluorescence|atomic (?:absorption|emission)"), " xrf "),
+    (re.compile(r"/(?=(?:ms|oes?|xrf|icp|aas)\d*\b)"), " "),
+    (re.compile(r"\([kl][- ]?(?:%|raw|value)|(?<=sr|nd|hf|pb) ?\(t\)"), " ratio "),
     (
         re.compile(r"(?<![a-z])l\.? ?o\.? ?i(?![a-z])\.?|loss[ _]on[ _]ignition|ig(?:n|nition)?[. _]*loss|p\.a\.f\.?"),
         " loi ",
@@ -83,6 +99,7 @@ _PHRASES = (
     (re.compile(r"(?<![a-z])(fe(?:[o0]|2[o0]3)?)(?:t|tot|total)(?![a-z])"), r" \1 total "),
     (re.compile(r"(?<=[a-z0-9])(pp[mb]|wt|pct)(?![a-z])"), r" \1"),
     (re.compile(r"(?<=o[235])([a-en])\b"), r" \1"),
+    (re.compile(r"(?<![a-z])at[. _]*%"), " atomic "),
     (re.compile(r"(?<![a-z])feto3"), " fe2o3 total "),
 )
 
@@ -94,23 +111,28 @@ _SAMPLE_NAMES = (
     rf"(?:specimen|muestra|amostra|[eé]chantillon|probe|campione|field|lab)(?: ?{_NAME})?|образец|样品\w*|試料\w*",
     r"name|label",
     rf"(?:analysis|spot|label|text)(?: ?{_NAME})?|id",
+    rf"sample(?: {_NAME})? (?:sample|field|lab|original)(?: {_NAME})?|(?:no )?пробы?",
 )
+_GRID = r"(?:(?:utm|mga|amg|wgs|nad|gda|etrs|grid|gps|point|coord(?:inate)?)(?: ?z?\d+[ns]?\b)* ?|m\b ?)"
+_LATITUDE, _LONGITUDE = r"lat(?:itud[eo]?)?|широта|[纬緯]度", r"lon(?:g|gitud[eo]?)?|lng|долгота|[经経經]度"
 _ROLES = (
     *((pattern, "sample") for pattern in _SAMPLE_NAMES),
     (r"geometry|wkt|geom|wkt geom|geometry wkt", "geometry"),
     (r"loc prec|location precision", "position precision"),
     (r"units?", "unit"),
-    (r"x(?: ?(?:coord|coordinate|utm|m))*|(?:utm|point|coord|gps) ?x", "x"),
-    (r"y(?: ?(?:coord|coordinate|utm|m))+|(?:utm|point|coord|gps) ?y", "y"),
-    (r"(?:\w+ )?(?:eastings?|utm ?e(?:ast)?|mga ?e(?:ast)?)(?: \w+)*|east(?: m)?", "easting"),
-    (r"(?:\w+ )?(?:northings?|utm ?n(?:orth)?|mga ?n(?:orth)?)(?: \w+)*|north(?: m)?", "northing"),
+    (rf"{_GRID}*x ?{_GRID}*", "x"),
+    (rf"(?!y$){_GRID}*y ?{_GRID}*", "y"),
+    (rf"(?:\w+ )?eastings?(?: \w+)*|(?!e$){_GRID}*e(?:ast|asting)? ?{_GRID}*", "easting"),
+    (rf"(?:\w+ )?northings?(?: \w+)*|(?!n$){_GRID}*n(?:orth|orthing)? ?{_GRID}*", "northing"),
+    (rf"(?:\w+ )?(?:{_LATITUDE}) ?(?:{_LONGITUDE})(?: \w+)*", "lat/long"),
+    (rf"(?:\w+ )?(?:{_LONGITUDE}) ?(?:{_LATITUDE})(?: \w+)*", "long/lat"),
+    (r"(?:gps )?(?:coordinates?|coords?|position|location)(?: wgs ?84)?|gps", "position"),
 )
-_AXIS = re.compile(
-    r"(?:decimal|dec|dd|d|gps)?(?:(lat(?:itud[eo]?)?)|(lon(?:g|gitud[eo]?)?|lng))(?:dd|dec|deg|wgs84|84)?"
-)
+_AXIS = re.compile(rf"(?:decimal|dec|dd|d|gps)?(?:({_LATITUDE})|{_LONGITUDE})(?:dd?|dec|deg|wgs84|84)?")
 _AXIS_WORDS = re.compile(
     r"[nsew]|north|south|east|west|min|max|minimum|maximum|mins|minutes?|sec|secs|seconds?|d|deg|degs|degrees?|dec|"
-    r"decimal|dd|dms|ddm|dm|wgs|gda|nad|etrs|(?:wgs|gda|nad|etrs)?\d+|gps|sample|site|start|in|o|x|y"
+    r"decimal|dd|dms|ddm|dm|wgs|gda|nad|etrs|(?:wgs|gda|nad|etrs)?\d+|gps|sample|site|start|in|o|x|y|"
+    r"coordinates?|location|position"
 )
 _PARTS = {"min": "min", "max": "max", "sec": "seconds"}
 
@@ -121,13 +143,21 @@ def plain_text(text: object) -> str:
     return " ".join(unicodedata.normalize("NFKC", unmarked).lower().split())
 
 
+def _if_species(word: str, otherwise: str) -> str:
+    return word if word in _SPECIES_BY_WORD else otherwise
+
+
+def names_method(text: str) -> bool:
+    return any(re.fullmatch(_METHOD, word) for word in re.findall(r"[^\W_]+", plain_text(text)))
+
+
 def without_repeat_number(header: object) -> str:
     return re.sub(r"(?<=.)\.\d{1,2}$", "", str(header))
 
 
 def is_not_content(text: str) -> bool:
     """Whether a label speaks of errors, limits, ratios or formulas."""
-    rest = split_units(re.sub(r"at[. ]*%", "atomic", plain_text(text)))[0]
+    rest = _without_units(plain_text(text))[0]
     return bool(_NOT_CONTENT.search(rest) or _LIMIT.search(rest))
 
 
@@ -164,10 +194,14 @@ def _coordinate(words: list[str]) -> Meaning | None:
     )
 
 
-def _content(text: str) -> Meaning:
+def _without_units(text: str) -> tuple[str, set[str]]:
     for pattern, replacement in _PHRASES:
         text = pattern.sub(replacement, text)
-    rest, units = split_units(re.sub(r"(?<![a-z])at[. _]*%", " atomic ", text))
+    return split_units(text)
+
+
+def _content(text: str) -> Meaning:
+    rest, units = _without_units(text)
     words = re.findall(r"[^\W_]+|[*∑]", rest)
     named = [word for word in words if word in _SPECIES_BY_WORD]
     if len(named) > 1 and re.search(r"\bla[-_ ]?icp", rest):
@@ -202,8 +236,8 @@ def _qualified(species: str, unit: str, words: list[str]) -> Meaning:
         return Meaning(UNCLEAR, species)
     if species in ("FeO", "Fe2O3") and any(re.fullmatch(_TOTAL, word) for word in words):
         species += "T"
-    if species in MAJOR_ELEMENTS and {"ox", "oxide"} & set(words):
+    if species in MAJOR_ELEMENTS and {"ox", "oxide", "dioxide", "pentoxide"} & set(words):
         species = MAJOR_ELEMENTS[species]
-    by_mass_spectrometry = is_element(species) and any(word.endswith("ms") for word in words)
+    by_mass_spectrometry = is_element(species) and any(re.fullmatch(_MASS_SPECTROMETRY, word) for word in words)
     rank = 3 if renormalised else UNKNOWN_WORDS if unknown else 0 if by_mass_spectrometry else 1
     return Meaning(CONTENT, species, unit, rank=rank)

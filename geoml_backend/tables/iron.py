@@ -20,5 +20,7 @@ def counted_twice(ferrous: np.ndarray, ferric: np.ndarray, others: Mapping[str, 
         return restated
     rest = np.nansum([others[name] for name in (*MAJOR_OXIDES, "LOI") if name in others and name != "FeOT"], axis=0)
     without_ferrous = rest + ferric / SPECIES["Fe2O3"][1]
-    overshoots = (without_ferrous + ferrous > 102.5) & (np.abs(without_ferrous - 100) < ferrous / 2)
-    return restated | (overshoots & (same | (ferric > ferrous)))
+    closes = np.abs(without_ferrous - 100) < ferrous / 2
+    certain = closes & (without_ferrous + ferrous > 102.5) & (same | (ferric > ferrous))
+    # A table keeps one habit, which rows with little FeO cannot prove for themselves.
+    return restated | (closes if certain.sum() >= both.sum() / 2 else certain)

@@ -23,11 +23,12 @@ from geoml_backend.tables.header_rows import (
     is_value,
     read_header,
 )
-from geoml_backend.tables.headers import CONTENT, parse_header, plain_text
+from geoml_backend.tables.headers import CONTENT, MEASURES, parse_header, plain_text
 
+_DEVIATION = r"±? ?[12]? ?(σ|s\.d\.?|st(andar)?d?\.? ?dev\w*\.?)|[12] ?sd"  # names no place or sample
 _SPREAD = (
-    r"totals?|sum|count|min(imum)?|max(imum)?|[12]? ?(r?s\.?d\.?|s\.?e\.?|σ|sigma)|st(andar)?d?\.? ?dev\w*\.?|"
-    r"errors?|±|detection limits?|lod"
+    rf"(.* )?({_DEVIATION})|totals?|sum|count|min(imum)?\.?|max(imum)?\.?|%? ?[12]? ?(r?s\.?d\.?|s\.?e\.?|sigma)|"
+    r"errors?|±|det(ection|\.) limits?|lod|d\.l\.|mdl"
 )
 _CENTRE = r"mean|average|avg\.?|median"
 
@@ -162,8 +163,7 @@ def _turned(rows: Rows, labels: int) -> Layout:
 
 
 def _value_columns(names: list[str]) -> list[int]:
-    roles = (CONTENT, "latitude", "longitude", "easting", "northing", "x")
-    return [place for place, name in enumerate(names) if parse_header(name).role in roles]
+    return [place for place, name in enumerate(names) if parse_header(name).role in MEASURES]
 
 
 def _without_values(cells: pa.Table, names: list[str], start: int) -> np.ndarray:
@@ -191,8 +191,12 @@ def _body(grid: Grid, header: Header, bare: np.ndarray, end: int) -> Layout:
         messages = _check_widths(grid, np.delete(np.arange(start, end), bare - start), int(grid.widths[header.row]))
     keep[bare[_are_notes(grid, cells, bare, label, keep)]] = False
     labels = cells[label].cast(pa.string())
-    if labels.slice(start).null_count and label != first:
-        labels = pc.coalesce(labels, cells[first].cast(pa.string()))
+    for column in cells.columns[first : min(first + 3, *_value_columns(header.names), len(roles))]:
+        # `1σ` may stand beside a sample's name, and any label in place of one.
+        if pa.types.is_string(column.type) and matches(column[:HEAD_ROWS], rf"(?i)^\s*({_DEVIATION})\s*$").any():
+            labels = pc.if_else(matches(column, rf"(?i)^\s*({_DEVIATION})\s*$"), column, labels)
+        if labels.slice(start).null_count:
+            labels = pc.coalesce(labels, column.cast(pa.string()))
     summaries = _are_summaries(cells, header.names, labels, keep)
     if summaries.any():
         found = name_some(labels.filter(summaries).unique().to_pylist())
@@ -218,7 +222,7 @@ def _are_notes(grid: Grid, cells: pa.Table, rows: np.ndarray, label: int, body: 
     opening = pc.coalesce(*(column.cast(pa.string()) for column in bare.columns)).fill_null("")
     is_prose = matches(opening, r"^\s*[*†‡#`]|:\s*$|(\S+\s+){3}\S") & (filled.argmax(axis=0) <= label)
     is_prose &= ~filled[label] | (pc.utf8_length(opening).to_numpy() > longest) | matches(opening, r"^\s*[*†‡`]")
-    unlike_names = ~matches(opening, r"\d") & (matches(names, r"\d").mean() > 0.9)
+    unlike_names = ~matches(opening, r"\d") & (matches(names.fill_null("0"), r"\d").mean() > 0.75)
     notes = (count == 0) | ((count == 1) & (~filled[label] | is_prose | unlike_names))
     notes |= is_prose & (rows > np.flatnonzero(samples)[-1]) & (count <= 3)
     if grid.widths is not None:
@@ -231,7 +235,7 @@ def _are_notes(grid: Grid, cells: pa.Table, rows: np.ndarray, label: int, body: 
 
 
 def _are_summaries(cells: pa.Table, names: list[str], labels: pa.ChunkedArray, body: np.ndarray) -> np.ndarray:
-    found = matches(labels, rf"(?i)^\s*({_SPREAD}|{_CENTRE}):?\s*$") & body
+    found = matches(labels, rf"(?i)^\s*({_SPREAD}|{_CENTRE}) ?(%|\(.*\)|of .*)?:?\s*$") & body
     latitudes = [place for place, name in enumerate(names) if parse_header(name).role == "latitude"]
     places = np.flatnonzero(found)
     for place, row in zip(places, rows_of(cells.take(places)) if len(places) else (), strict=True):

@@ -15,7 +15,7 @@ from geoml_backend.tables.cells import decimal_marks
 from geoml_backend.tables.column_types import typed_frame
 from geoml_backend.tables.columns import find_column, unique_names
 from geoml_backend.tables.grid import HEAD_ROWS, MAX_BYTES, Grid, check_size
-from geoml_backend.tables.headers import CONTENT, parse_header, plain_text
+from geoml_backend.tables.headers import MEASURES, parse_header, plain_text
 from geoml_backend.tables.layout import Layout, holds_analyses, lay_out
 from geoml_backend.tables.stamp import FORMULA, STAMP_NAME, Stamp, parse_stamp
 
@@ -144,9 +144,8 @@ def _from_grid(grid: Grid, known: Mapping[str, str], stamp: Stamp | None) -> Ope
         layout = Layout(grid.cells.slice(1).rename_columns(unique_names(header)), np.arange(1, grid.cells.num_rows) + 1)
     else:
         layout = lay_out(grid, known)
-    measures = (CONTENT, "latitude", "longitude", "easting", "northing", "x")
     names = layout.cells.column_names
-    evidence = [name for name in names if parse_header(name).role in measures or name in known] or names
+    evidence = [name for name in names if parse_header(name).role in MEASURES or name in known] or names
     marks = decimal_marks(layout.cells[name] for name in evidence)
     names_samples = [name for name, choice in known.items() if parse_header(str(choice)).role == "sample"]
     chosen = [find_column(pd.DataFrame(columns=names), name) for name in names_samples]

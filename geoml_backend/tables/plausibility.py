@@ -33,7 +33,7 @@ def report_implausible(values: Mapping[str, np.ndarray], findings: Findings) -> 
     if beyond:
         rows = findings.name_rows(np.logical_or.reduce(list(beyond.values())))
         findings.messages.append(
-            f"Contents of {name_some(beyond)} are implausibly high in {rows}, as if ppb had been typed as ppm; "
+            f"Contents of {name_some(beyond)} are implausibly high in {rows}, as if they were in another unit; "
             "they were read as written."
         )
 

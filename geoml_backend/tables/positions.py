@@ -12,8 +12,8 @@ import pandas as pd
 import pyproj
 import shapely
 
-from geoml_backend.errors import GeoMLError, name_some, warn
-from geoml_backend.tables.cells import holds_numbers, read_cells
+from geoml_backend.errors import GeoMLError, name_some
+from geoml_backend.tables.cells import as_text, holds_numbers, matches, read_cells
 from geoml_backend.tables.columns import Meanings, column_meanings, free_name, with_unique_columns
 from geoml_backend.tables.coordinates import (
     DEGREE_STEPS,
@@ -21,11 +21,12 @@ from geoml_backend.tables.coordinates import (
     half_diagonal_km,
     hemisphere_signs,
     read_degrees,
+    read_pairs,
     rounding_step,
     wrapped,
 )
 from geoml_backend.tables.findings import Findings
-from geoml_backend.tables.headers import AS_GIVEN, plain_text
+from geoml_backend.tables.headers import AS_GIVEN, PAIRS, plain_text
 from geoml_backend.tables.standard import copy_of
 
 WGS84 = pyproj.CRS.from_epsg(4326)
@@ -47,8 +48,7 @@ def as_points(frame: pd.DataFrame) -> gpd.GeoDataFrame:
     frame = with_unique_columns(frame)
     findings = Findings(frame.index)
     placed = with_positions(frame, locate(frame, column_meanings(frame), findings))
-    for message in findings.messages:
-        warn(message)
+    findings.warn()
     return placed
 
 
@@ -159,9 +159,13 @@ def _rounding_km(x: np.ndarray, y: np.ndarray, crs: pyproj.CRS) -> np.ndarray:
 
 def _read_metres(frame: pd.DataFrame, name: str, findings: Findings, marks: str) -> np.ndarray:
     cells = read_cells(frame[name], marks)
-    if cells.unreadable.any():
-        findings.report(name, f"gives no position in {findings.name_rows(cells.unreadable, frame[name])}")
+    _report_lost(frame[name], cells.unreadable, findings)
     return cells.value
+
+
+def _report_lost(column: pd.Series, lost: np.ndarray, findings: Findings) -> None:
+    if lost.any():
+        findings.report(column.name, f"gives no position in {findings.name_rows(lost, column)}")
 
 
 @contextmanager
@@ -209,6 +213,9 @@ def _from_plane(x: np.ndarray, y: np.ndarray, crs: pyproj.CRS, findings: Finding
 
 def _from_degrees(frame: pd.DataFrame, meanings: Meanings, findings: Findings, crs: pyproj.CRS) -> Positions:
     (x, width), (y, height) = (_read_axis(frame, meanings, findings, axis) for axis in ("longitude", "latitude"))
+    pairs = [name for name, meaning in meanings.items() if meaning.role in PAIRS]
+    if pairs and np.isnan(x + y).all():
+        x, y = _read_pairs(frame[pairs[0]], meanings[pairs[0]].role, findings)
     if np.isnan(x).all() != np.isnan(y).all():
         lacking = "longitudes" if np.isnan(x).all() else "latitudes"
         findings.messages.append(f"The samples have no positions, as no {lacking} were found.")
@@ -220,6 +227,15 @@ def _from_degrees(frame: pd.DataFrame, meanings: Meanings, findings: Findings, c
     if not (width.any() or height.any()):
         return positions
     return replace(positions, uncertainty_km=np.maximum(positions.uncertainty_km, half_diagonal_km(width, height, y)))
+
+
+def _read_pairs(column: pd.Series, role: str, findings: Findings) -> np.ndarray:
+    pairs, text = read_pairs(column, role), as_text(column)
+    lost = np.isnan(pairs[:, 0])
+    if role == "position" and (~lost & ~matches(text, "(?i)[nsew]")).any():
+        findings.report(column.name, f'was read as lat/long; if it is not, add --column "{column.name}=long/lat"')
+    _report_lost(column, lost & matches(text, r"\d"), findings)
+    return pairs.T
 
 
 def _read_axis(frame: pd.DataFrame, meanings: Meanings, findings: Findings, axis: str) -> tuple[np.ndarray, np.ndarray]:
@@ -247,6 +263,5 @@ def _read_axis(frame: pd.DataFrame, meanings: Meanings, findings: Findings, axis
         if (signs := hemisphere_signs(frame[neighbour], axis)) is not None:
             degrees = np.where(np.isnan(signs), degrees, np.abs(degrees) * signs)
     for name, (_, unreadable) in read.items():
-        if (lost := unreadable & np.isnan(degrees)).any():
-            findings.report(name, f"gives no position in {findings.name_rows(lost, frame[name])}")
+        _report_lost(frame[name], unreadable & np.isnan(degrees), findings)
     return degrees, span

@@ -8,17 +8,18 @@ import numpy as np
 import pandas as pd
 import pyproj
 
-from geoml_backend.errors import GeoMLError, name_some, warn
+from geoml_backend.errors import GeoMLError, name_some
 from geoml_backend.files import FilePath
 from geoml_backend.tables.cells import holds_numbers
 from geoml_backend.tables.columns import Meanings, column_meanings
 from geoml_backend.tables.findings import Findings
-from geoml_backend.tables.headers import CONTENT, UNCLEAR
+from geoml_backend.tables.headers import UNCLEAR
 from geoml_backend.tables.joining import join_positions
 from geoml_backend.tables.merging import completed_by_merging, merge_samples
 from geoml_backend.tables.opening import OpenedTable, open_table
 from geoml_backend.tables.plausibility import report_implausible
 from geoml_backend.tables.positions import UNCERTAINTY, Positions, has_geometry, locate, parse_crs, with_positions
+from geoml_backend.tables.sources import CATIONS
 from geoml_backend.tables.standard import Standardizer, as_names
 
 _RESULT_ENDINGS = ("_mobility", "_protolith", "_share", "serpentine_class")
@@ -56,8 +57,7 @@ def read_samples(
         path, sheet=sheet, layer=layer, crs=crs, columns=columns, positions=positions, join_on=join_on, merge=merge
     )
     require_analyses(reading, path)
-    for message in reading.columns.findings.messages:
-        warn(message)
+    reading.columns.findings.warn()
     return reading.samples
 
 
@@ -89,8 +89,8 @@ def read_table(
         standard["sample"] = as_names(standard["sample"])
     if table.stamp and not standardizer.values and "sample" not in frame:
         standard = standard.drop(columns="sample")  # regions have none
-    _report_unread(standardizer)
     if not table.stamp:  # said when the results were made
+        _report_unread(standardizer)
         report_implausible(standardizer.values, findings)
 
     found = _own_positions(path, table, meanings, findings, given_crs, quiet=positions is not None)
@@ -155,8 +155,7 @@ def _report_unread(columns: Standardizer) -> None:
     unread = [
         name
         for name, meaning in columns.meanings.items()
-        if (meaning.role == UNCLEAR and len(meaning.species) > 1)
-        or (meaning.role == CONTENT and name in columns.refused)
+        if (meaning.role == UNCLEAR and len(meaning.species) > 1) or columns.refused.get(name, CATIONS) != CATIONS
         if not {meaning.analyte, f"{meaning.analyte}O", f"{meaning.analyte}2O3"} & set(columns.values)
         if holds_numbers(columns.frame[name]) and columns.frame[name].notna().any()
     ]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from geoml_backend.chemistry.elements import ANALYTES, PPM_PER_PERCENT, cation_fraction
 from geoml_backend.chemistry.units import IRON_FORMS, TRACE_OXIDES, is_element, to_standard
-from geoml_backend.errors import GeoMLError, warn
+from geoml_backend.errors import GeoMLError
 from geoml_backend.tables.cells import NUMBER, as_text, decimal_marks, holds_numbers, matches, read_cells
 from geoml_backend.tables.columns import Meanings, column_meanings, free_name, with_unique_columns
 from geoml_backend.tables.findings import Findings
@@ -41,8 +41,7 @@ def standardize(frame: pd.DataFrame) -> pd.DataFrame:
     frame = with_unique_columns(frame)
     findings = Findings(frame.index)
     standard = Standardizer(frame, column_meanings(frame), findings).build()
-    for message in findings.messages:
-        warn(message)
+    findings.warn()
     return standard
 
 
@@ -101,9 +100,24 @@ class Standardizer:
         source = next((name for name, meaning in self.meanings.items() if meaning.role == "sample"), None)
         if source is not None:
             self.findings.names = self.frame[source]
+            self._refuse_table_beside(source)
         if source != "sample":
             names = self.frame.index.to_flat_index().to_series() if source is None else self.frame[source]
             self._new["sample"] = as_names(names).array
+
+    def _refuse_table_beside(self, source: str) -> None:
+        """A second column of the same name, over other samples, would lend them their neighbours' analyses."""
+        names, twin = list(self.meanings), f"{source}.1"
+        if twin not in names or self.meanings[twin].chosen:
+            return
+        sides = names[: names.index(twin)], names[names.index(twin) :]
+        own, other = (as_names(self.frame[name]).fillna("").to_numpy() for name in (source, twin))
+        differ = (own != other) & (other != "")
+        if differ.any() and all(any(parse_header(str(name)).role == CONTENT for name in side) for side in sides):
+            raise GeoMLError(
+                f"A second column '{source}' names other samples in {self.findings.name_rows(differ, self.frame[twin])}"
+                f'; put the tables one below the other, or if the rows do match, add --column "{twin}=ignore".'
+            )
 
     def _precedence(self, name: str) -> tuple[bool, bool, int, int]:
         meaning = self.meanings[name]

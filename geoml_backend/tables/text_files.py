@@ -1,5 +1,6 @@
 """The cells of a CSV or other text file."""
 
+import codecs
 import csv
 import gzip
 import io
@@ -37,6 +38,8 @@ def read_text_grid(path: Path) -> Grid:
         raise _not_text(path)
     try:
         separator = _separator(head)
+        if separator in "\t " and _lacks_first_header(head, separator):
+            head, data = f"sample{separator}{head}", f"sample{separator}".encode() + data.removeprefix(codecs.BOM_UTF8)
         # Arrow, though much faster, knows neither runs of spaces nor a space before a quoted cell.
         is_loose = separator == " " or re.search(rf'(?m)^(?:[^"\n]|"[^"\n]*")*?[{separator}] "', head[:10_000])
         grid = _parse_loosely(data, separator) if is_loose else _parse(data, head, separator)
@@ -99,6 +102,15 @@ def _separator(head: str) -> str:
     return " " if headers > 1 and found > 2 * scores[best][0] else best
 
 
+def _lacks_first_header(head: str, separator: str) -> bool:
+    """R and GCDkit write no header over the names of the rows."""
+    header, *rows = filter(None, _records(head, separator))
+    rows = rows[:-1] or rows  # the last may be cut
+    if {len(row) for row in rows} != {len(header) + 1} or not any(row[-1] for row in rows):
+        return False
+    return count_analytes(header) >= 2 and all(parse_header(name).role != "sample" for name in header)
+
+
 def _parse_loosely(data: bytes, separator: str) -> Grid:
     rows = list(_records(data.decode("utf-8-sig"), separator))
     # Among spaces, only a last column of comments can have spaces of its own.
@@ -157,12 +169,15 @@ def _read_csv(
 ) -> pa.Table:
     return pyarrow.csv.read_csv(
         pa.BufferReader(data),
-        # Threads would lose the numbers of the odd rows.
+        # Threads would lose the numbers of odd rows.
         pyarrow.csv.ReadOptions(
-            column_names=list(types), skip_rows_after_names=skip, block_size=1 << 21, use_threads=False
+            column_names=list(types), skip_rows_after_names=skip, block_size=1 << 21, use_threads=not on_odd_row
         ),
         pyarrow.csv.ParseOptions(
-            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=on_odd_row
+            delimiter=separator,
+            newlines_in_values=b'"' in data,
+            ignore_empty_lines=False,
+            invalid_row_handler=on_odd_row,
         ),
         pyarrow.csv.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True, check_utf8=False),
         pa.system_memory_pool(),  # Arrow's own takes twice as long to get this much memory from the system

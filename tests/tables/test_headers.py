@@ -24,6 +24,7 @@ CONTENTS = {
         *("Th (ppm)", "TH(PPM): altern. values or methods", "Th_ppm", "Thppm", "ppm Th", "Th µg/g", "Th [μg g⁻¹]"),
         *("Th (mg/kg)", "Th Âµg/g", "Th232_ppm_mean", "Th_ME-MS81_ppm", "Th ppm LA-ICP-MS", "Th (g/t)", "Th, ppm"),
         *("Th/ppm", "Th.ppm.", "Th..ppm.", "LA-ICP-MS Th (ppm)", "Th_ppm_m232", "Th(ppm)[ICPMS_ID]"),
+        *("w(Th)/10⁻⁶", "Th (×10-6)", "Тh, г/т", "Th ppm 4A/MS", "Th [mg/kg] (Atomic emission spectrometry)"),
     ],
     ("Th", "ppb"): ["Th ppb", "Th (ng/g)", "Th (µg/kg)"],
     ("La", "ppm"): ["La (ppm) LA-ICP-MS", "La139_ppm"],
@@ -37,7 +38,10 @@ CONTENTS = {
         "SiO2 wt %",
         "SiO2 (% m/m)",
     ],
-    ("Al2O3", ""): ["Al203", "Al 2 O 3", "Al₂O₃"],
+    ("W", "ppm"): ["W(PPM)"],
+    ("K", "wt%"): ["K%", "K (%)"],
+    ("TiO2", ""): ["TiO_2", "TiO$_{2}$", "TiO<sub>2</sub>", "Titanium dioxide", "major_TiO2"],
+    ("Al2O3", ""): ["Al_2O_3", "Al203", "Al 2 O 3", "Al₂O₃"],
     ("FeOT", ""): ["FeOt", "FeO*", "FeO(T)", "FeO total", "TFeO", "FeOtot", "ΣFeO", "FeO_T", "FeOᵀ", "Total Fe as FeO"],
     ("Fe2O3T", ""): [
         "Fe2O3*",
@@ -55,6 +59,7 @@ CONTENTS = {
     ("Co", ""): ["CO", "Co59"],
 }
 NOT_CONTENTS = [
+    *("Ti(K%)", "Sr(t)", "Mn(L-value)", "Mg_number_mean"),
     *(
         "Zr/Y",
         "La/Yb(N)",
@@ -145,7 +150,10 @@ def test_results_are_never_contents():
         *[(name, "longitude") for name in ("Long.", "lng", "Longitude WGS84", "Longitude (decimal degrees)")],
         *[(name, "sample") for name in ("Sample No.", "SampleID", "Sample #", "SAMPLE_NAME", "Échantillon")],
         *[(name, "other") for name in ("Sample type", "Long axis", "Latite", "Latitude error", "Sample weight")],
-        *[(name, "easting") for name in ("Easting (m)", "UTM_E", "MGA East", "MGA94_Easting")],
+        *[(name, "easting") for name in ("Easting (m)", "UTM_E", "MGA East", "MGA94_Easting", "NAD83_E", "E_UTM")],
+        *[(name, "y") for name in ("Y_WGS84", "Y_UTM33", "Y (m)", "POINT_Y")],
+        *[(name, "other") for name in ("n", "E", "X1", "X (mm)")],
+        ("Sample label (Sample #)", "sample"),
     ],
 )
 def test_roles(header, role):

@@ -33,6 +33,15 @@ LAYOUTS = {
     "A1,,,1.5,80,200\nA2,,,2.5,90,300\n",
     "elements in wt%": ",Weight%,,,,,Atomic%,\nSample,Si,Zr,Th,TiO2,O,Si,Zr\nA1,20,0.008,0.00002,1.5,40,15,1\n"
     "A2,20,0.009,0.00003,2.5,40,15,1\n",
+    "names under the limits": ",,Method,ICP95,ICP95,ICP95,IMS95\n,,Analyte,TiO2,Zr,Th,Th\n,,Unit,%,ppm,ppm,ppm\n"
+    ",,MDL,0.01,1,1,0.1\nSample,Type,,,,,\nA1,Rock,,1.5,80,1,0.2\nPulps,,,,,,\nA2,Rock,,2.5,90,2,0.3\n",
+    "two limits": "Sample,TiO2,Zr,Th\nLower detection,0.01,1,0.1\nUpper detection,100,9000,900\n"
+    "Method,FB1/XRF,4A/MS,4A/MS\nA1,1.5,80,0.2\nA2,2.5,90,0.3\n",
+    "units between": "Sample,%,TiO2,ppm,Zr,ppb,Th\nA1,,1.5,,80,,200\nA2,,2.5,,90,,300\n",
+    "unit said once": "Sample,A1,A2\nTiO2 (%),1.5,2.5\nLa (ppb),3000,4000\nZr,80,90\nTh,200,300\n",
+    "worded statistics": "Sample,TiO2,Zr,Th\nA1,1.5,80,0.2\nA2,2.5,90,0.3\nMean (n=2),2,85,0.25\n%RSD,1,5,5\n",
+    "deviations beside": "Sample,A1,A1,A2,\nRock,lava,s.d.,dyke,SD\nTiO2,1.5,1,2.5,1\nZr,80,1,90,1\nTh,0.2,1,0.3,1\n",
+    "row names of R": "TiO2\tZr\tTh\nA1\t1.5\t80\t0.2\nA2\t2.5\t90\t0.3\n",
     "spaces": "Sample  TiO2  Zr   Th\nA1      1.5   80  0.2\nA2      2.5   90  0.3\n",
     "separator line": "sep=;\nSample;TiO2;Zr;Th\nA1;1,5;80;0,2\nA2;2,5;90;0,3\n",
     "spaced quotes": 'Sample, Rock, TiO2, Zr, Th\n"A1", "a, b", 1.5, 80, 0.2\n"A2", "c", 2.5, 90, 0.3',
@@ -44,6 +53,19 @@ def test_finds_the_table(read, layout):
     samples, _ = read(LAYOUTS[layout])
     assert samples["sample"].tolist() == ["A1", "A2"]
     np.testing.assert_allclose(samples[["TiO2", "Zr", "Th"]], [[1.5, 80, 0.2], [2.5, 90, 0.3]])
+
+
+def test_a_normalised_block_holds_no_contents(read):
+    samples, _ = read("Sample,A1\nLa,3\nCe,9\nTh,0.2\nChondrite-normalised,\nLa,13\nCe,15\nYb,17\n")
+    assert (samples["La"].item(), "Yb" in samples) == (3, False)
+
+
+def test_tables_side_by_side_must_name_the_same_samples(read):
+    text = "Sample,TiO2,,Sample,Zr\nA1,1.5,,{},80\nA2,2.5,,{},90\n"
+    assert read(text.format("A1", "A2"))[0]["Zr"].tolist() == [80, 90]
+    with pytest.raises(GeoMLError, match="names other samples"):
+        read(text.format("A2", "A1"))
+    assert read(text.format("1", "2"), columns={"Sample.1": "ignore"})[0]["Zr"].tolist() == [80, 90]
 
 
 def test_a_sample_without_analyses_keeps_its_row(read):

@@ -20,6 +20,13 @@ from geoml_backend.tables.standard import standardize
         {"Lat": 20.51, "N/S": "S", "Long": 70.255, "E/W": "W"},
         {"Lat deg": -20, "Lat min": 30.6, "Long deg": -70, "Long min": 15, "Long sec": 18},
         {"Lat deg": 20, "Lat min": 30.6, "NS": "S", "Long deg": 70, "Long min": 15.3, "EW": "W"},
+        {"Lat": -20, "Unnamed: 1": 30.6, "Long": 70, "Unnamed: 3": 15, "Unnamed: 4": 18, "Unnamed: 5": "W"},
+        {"LatD": -20, "LatM": 30, "LatS": 36, "Lon_D": -70, "Lon_M": 15, "Lon_S": 18},
+        {"Lat (°)": -20, "Lat (')": 30.6, "Long (°)": -70, "Long (')": 15.3},
+        {"Lat/Long": "-20.51, -70.255"},
+        {"Long, Lat": "-70,255 -20,51"},
+        {"Location": "20°30.6'S 70°15'18\"W"},
+        {"GPS": "W 70.255 S 20.51"},
         {"lat min": -20.52, "lat max": -20.5, "lon min": -70.26, "lon max": -70.25},
         {"latitude": np.nan, "longitude": np.nan, "Lat": -20.51, "Lon": -70.255},
     ],
@@ -27,6 +34,21 @@ from geoml_backend.tables.standard import standardize
 def test_spellings_of_a_position(columns):
     point = as_points(pd.DataFrame([columns])).geometry.item()
     assert (point.x, point.y) == pytest.approx((-70.255, -20.51))
+
+
+def test_a_pair_of_unstated_order_is_noted(read):
+    samples, notes = read("sample,Coordinates,Zr\nA1,1.5 2.5,80\nA2,1.5 2.5,80\nA3,1.5 2.5 3.5,80\n")
+    assert samples.geometry.to_wkt().tolist() == ["POINT (2.5 1.5)", "POINT (2.5 1.5)", "POINT EMPTY"]
+    assert "read as lat/long" in notes
+    assert "no position in row 4" in notes
+    samples, notes = read("sample,Coordinates,Zr\nA1,1.5 2.5,80\n", columns={"Coordinates": "long/lat"})
+    assert (samples.geometry.item().wkt, notes) == ("POINT (1.5 2.5)", "")
+
+
+@pytest.mark.parametrize("cell", ["rim", "Site 1.5", "12 30", "1.5", '"1,5"'])
+def test_other_locations_are_no_positions(read, cell):
+    samples, notes = read(f"sample,Location,Zr\nA1,{cell},80\n")
+    assert (samples.geometry.is_empty.item(), notes) == (True, "")
 
 
 def test_less_than_a_degree_south():
@@ -52,7 +74,7 @@ def test_rounding_tells_how_well_a_position_is_known(read):
     np.testing.assert_allclose(samples["position_uncertainty_km"], [78.6, 7.86, 1.31, 0.0079, np.nan], rtol=0.01)
 
 
-@pytest.mark.parametrize("header", ["X,Y,Zr,Y", "x,y,Zr,Y", "Easting,Northing,Zr,Y", "X,Y,Zr,Y (ppm)"])
+@pytest.mark.parametrize("header", ["X,Y,Zr,Y", "x,y,Zr,Y", "Easting,Northing,Zr,Y", "X,Y,Zr,Y (ppm)", "mE,mN,Zr,Y"])
 def test_one_y_is_a_coordinate_and_one_is_yttrium(read, header):
     text = f"sample,{header}\nA1,650100,7700200,80,25\n"
     samples, notes = read(text)

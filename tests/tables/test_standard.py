@@ -46,6 +46,13 @@ def close(column, expected):
         ({"Zr": ["1,250", "0,5", "1.234,5"]}, "Zr", [1.25, 0.5, 1234.5]),
         ({"Th": ["370 ppb", "2 ppm"]}, "Th", [0.37, 2]),
         ({"Th": [1, 2], "Units": ["ppb", "ppm"]}, "Th", [0.001, 2]),
+        ({"Th": ["ppb", 370]}, "Th", [nan, 0.37]),
+        ({"Zr": [0.008, 90, 70], "Zr_UNIT": ["%", "ppm", None]}, "Zr", [80, 90, 70]),
+        ({"Ti": [0.5993, 5993], "Ti unit": ["%", "ppm"]}, "TiO2", [1, 1]),
+        ({"Zr": [0.008, 90], "Units": ["%", "wt%"]}, "Zr", [80, 90]),
+        ({"La (ppb)": [3000], "Th": [200], "Zr": [80]}, "Th", [0.2]),
+        ({"Th (ppb)": [200], "La": [3], "Ni": [900]}, "La", [3]),
+        ({"Zr": [2, 3], "Ti (ppm)": [5.993, nan]}, "TiO2", [0.001, nan]),
         ({"Rb": [0.2, 3], "Rb_qual": ["<", None]}, "Rb", [nan, 3]),
         ({"Zr ppm rock": [80, nan], "Zr ppm cpx": [8, 9]}, "Zr", [80, nan]),
         ({"LOI": [-0.3, 0, -999]}, "LOI", [-0.3, 0, nan]),
@@ -85,6 +92,31 @@ def test_doubtful_cells_stay_unused_in_any_part_of_the_table(noting):
     assert standardize(standard.iloc[[0, 3]])["TiO2"].isna().all()
 
 
+@pytest.mark.parametrize(
+    ("header", "cells", "analyte"),
+    [
+        ("Ti (ppm)", [0.9, 0.7, 1.1], "TiO2"),
+        ("SiO2 ppm", [49, 50, 51], "SiO2"),
+        ("Th (ppb)", [0.3, 0.2, 0.4], "Th"),
+        ("NiO", [130, 120, 90], "NiO"),
+    ],
+)
+def test_a_column_in_the_wrong_unit_goes_unused(noting, header, cells, analyte):
+    standard, notes = noting(standardize, pd.DataFrame({"Zr": [80, 90, 70], header: cells}))
+    assert standard[analyte].isna().all()
+    assert f"'{header}': left unused" in notes
+
+
+def test_a_table_keeps_one_habit_for_iron(noting):
+    frame = pd.DataFrame({"SiO2": 50, "Al2O3": 16, "MgO": 9, "CaO": 13, "Fe2O3": 12, "FeO": [8, 7, 2]})
+    close(noting(standardize, frame)[0]["FeOT"], [10.798] * 3)
+
+
+def test_columns_share_a_note(noting):
+    _, notes = noting(standardize, pd.DataFrame({"La ppb": [3000], "Ce": [9000], "Th": [200]}))
+    assert notes == "Columns 'Ce', 'Th': no unit is stated, so it was read as ppb, like 'La ppb'."
+
+
 def test_an_ambiguous_comma_is_not_guessed(noting):
     standard, notes = noting(standardize, pd.DataFrame({"Th": ["0.5", "1,234", "0.7"]}))
     close(standard["Th"], [0.5, nan, 0.7])
@@ -92,7 +124,8 @@ def test_an_ambiguous_comma_is_not_guessed(noting):
 
 
 def test_cations_beside_oxides_are_not_contents():
-    standard = standardize(pd.DataFrame({"SiO2": [42.0], "Cr2O3": [0.5], "Si": [1.98], "Cr": [0.018]}))
+    standard = standardize(pd.DataFrame({"SiO2": [42.0], "Cr2O3": [0.5], "Si": [1.98], "Cr": [0.018], "Mn": 0.01}))
+    assert "MnO" not in standard
     close(contents(standard, ["Cr", "SiO2", "Zr"])[0], [3421, 42, nan])
     assert standard["Cr_as_given"].item() == 0.018
 
