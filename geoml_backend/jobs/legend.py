@@ -1,5 +1,6 @@
 """Tell a GIS how to show a result file: its themes, colours, headings and the readable names of its columns."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -132,5 +133,6 @@ def _caveats(made: dict[str, Any], subject: str) -> list[str]:
     if "protolith" in made and subject in ("mobility", "hot_spots", "surface"):
         step = made["protolith"]
         anchored = "Against fresh samples" + (" where a suite has any" if step.get("suite") else "")
-        caveats.append(anchored if step["fresh"] else "Against young basalts")
+        reference = re.sub(r" \(\w+\)$", "", step["model"])  # without the model's checksum
+        caveats.append(anchored if step["fresh"] else f"Against {reference}")
     return caveats

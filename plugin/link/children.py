@@ -25,11 +25,13 @@ KEPT_LINES = 60
 
 def clean_variables(inherited: Mapping[str, str]) -> dict[str, str]:
     """The environment variables without QGIS's own, and the search path without its folders."""
-    roots = [Path(inherited[name]).resolve() for name in ("OSGEO4W_ROOT", "CONDA_PREFIX") if inherited.get(name)]
-    roots += [folder for folder in Path(sys.executable).parents if folder.suffix == ".app"]
+    roots = [os.path.realpath(inherited[name]) for name in ("OSGEO4W_ROOT", "CONDA_PREFIX") if inherited.get(name)]
+    roots += [str(folder) for folder in Path(sys.executable).parents if folder.suffix == ".app"]
 
     def belongs_to_qgis(path: str) -> bool:
-        return any(Path(path).resolve().is_relative_to(root) for root in roots)
+        return any(
+            Path(os.path.realpath(path)).is_relative_to(root) for root in roots
+        )  # resolve() can raise on Windows
 
     variables = {name: value for name, value in inherited.items() if not name.upper().startswith(LEAKING_VARIABLES)}
     folders = variables.get("PATH", "").split(os.pathsep)

@@ -23,6 +23,7 @@ from .worker import BUNDLE, EXIT_SECONDS, Worker
 RECORD_FORMAT = 1
 OLDEST_PYTHON = (3, 11)
 PYTHON_REQUEST = ">=3.11,<3.14"  # the newest Python often lacks ready-built packages
+DOWNLOADED_PYTHON = "3.12"  # has them for older systems too
 INSTALLER = "uv>=0.9,<1"
 CHECKED_JOBS = ["protolith", "serpentine", "regions", "hot_spots", "surface", "map", "selection_diagram"]
 DOWNLOAD_ADVICE = "Check the internet connection, the proxy in QGIS's network options, and that 2 GB of disk are free."
@@ -85,7 +86,8 @@ class Environment:
             [uv, "pip", "install", "--python", python, "--only-binary", ":all:", "-r", BUNDLE / "requirements.txt"],
             variables,
             _step(watcher, "Installing the scientific libraries", 0.3),
-            f"The scientific libraries could not be installed. {DOWNLOAD_ADVICE}",
+            f"The scientific libraries could not be installed. {DOWNLOAD_ADVICE}"
+            + " On Apple silicon they need macOS 14 or later." * (sys.platform == "darwin"),
         )
         self._adopt(python.relative_to(self.folder), _bundle_stamp(), watcher)
         shutil.rmtree(downloads, ignore_errors=True)
@@ -134,7 +136,7 @@ def _python_choices() -> list[list[str]]:
     any_python = ["--python", PYTHON_REQUEST]
     if sys.platform != "linux":
         # There QGIS's Python runs only with QGIS's variables, and moves with every release of QGIS.
-        return [[*any_python, "--managed-python"], any_python]
+        return [["--python", DOWNLOADED_PYTHON, "--managed-python"], any_python]
     own = own_pythons()[:1] if sys.version_info >= OLDEST_PYTHON else []
     return [*(["--python", str(python)] for python in own), any_python]
 

@@ -48,7 +48,7 @@ def parameter_for(option: Option) -> Any:
     elif option.kind is Kind.CRS:
         parameter = QgsProcessingParameterCrs(name, label, optional=optional)
     elif option.kind is Kind.FILE:
-        parameter = QgsProcessingParameterFile(name, label, optional=optional)
+        parameter = QgsProcessingParameterFile(name, label, optional=optional, fileFilter="All files (*)")
     else:
         parameter = QgsProcessingParameterString(name, label, optional=optional)
     parameter.setHelp(option.help)

@@ -73,6 +73,9 @@ def test_an_upgrade_asks_for_a_rebuild_and_another_python_can_be_chosen(user, pr
         user.set_up(python=sys.executable)
         assert user.page() == "analyses"
         assert json.loads(record.read_text())["python"] == sys.executable
+        record.unlink()
+        user.process("set_up", PYTHON=sys.executable)
+        assert json.loads(record.read_text())["python"] == sys.executable
     finally:
         version.write_text(installed)
         record.write_text(built)

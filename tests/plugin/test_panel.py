@@ -146,6 +146,20 @@ def test_columns_are_shown_and_can_be_corrected(user, examples, tmp_path):
     assert_same_results(user.rows(layer), expected, ["Rb_mobility", "Ba_mobility", "immobile_used"])
 
 
+def test_a_loss_below_detection_takes_the_colour_of_its_bound(user, examples, tmp_path):
+    survey = pd.read_csv(examples["survey"], dtype=str).head(20)
+    survey.loc[:2, "Sr"] = ["<1", "<5000", "b.d.l."]
+    survey.to_csv(tmp_path / "t.csv", index=False)
+    user.add_layer(
+        "t", f"{(tmp_path / 't.csv').as_uri()}?xField=longitude&yField=latitude&crs=EPSG:4326", "delimitedtext"
+    )
+    user.choose("t")
+    (layer,) = user.run("protolith")["layers"]
+    user.show("Sr")
+    assert user.fills(layer)[0] == MOBILITY_COLOURS[0]
+    assert user.fills(layer) == expected_fills(gm.mass_transfer(survey), "Sr")
+
+
 def test_selected_samples_are_drawn_as_the_backend_draws_them(user, examples, tmp_path):
     run_job("protolith", {"table": examples["survey"], "output": str(tmp_path / "made elsewhere.gpkg")})
     (layer,) = user.open_results(tmp_path / "made elsewhere.gpkg")["layers"]
