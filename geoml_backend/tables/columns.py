@@ -116,6 +116,8 @@ def _by_context(frame: pd.DataFrame, meanings: Meanings) -> Meanings:
                 if (degrees % 1 > 0).any() or (sixtieths > 60).any() or np.isnan(sixtieths).all():
                     break
                 found[other] = Meaning(meaning.role, part=part)
+    if "T" in meanings and "P" in meanings and abs(names.index("T") - names.index("P")) == 1:
+        found["P"] = Meaning()  # pressure
     for east, north in (("E", "N"), ("mE", "mN")):
         if east in meanings and north in meanings:
             found |= {east: Meaning("easting"), north: Meaning("northing")}

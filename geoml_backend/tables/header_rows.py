@@ -12,7 +12,7 @@ from geoml_backend.tables.headers import (
     OTHER,
     is_limit,
     is_not_content,
-    names_method,
+    method_in,
     parse_header,
     plain_text,
 )
@@ -122,7 +122,7 @@ def _under(names: list[str], row: Sequence[str], analytes: list[int]) -> list[st
     if any(map(is_value, row)):
         return names
     if len(filled) > max(1, len(analytes) / 2):
-        known = {place for place in filled if split_units(row[place].lower())[1] or names_method(row[place])}
+        known = {place for place in filled if split_units(row[place].lower())[1] or method_in(row[place])}
         names = _joined(names, [cell if place in known else "" for place, cell in enumerate(row)])
     elif not any(place + 1 in filled for place in filled):
         names = in_groups(names, row)
@@ -141,9 +141,11 @@ def in_groups(names: Sequence[str], labels: Sequence[str]) -> list[str]:
         elements = [place for place in members if is_element(meanings[place].species) and not meanings[place].unit]
         majors = [place for place in elements if meanings[place].species in MAJOR_ELEMENTS]
         is_title = start <= first and len(starts) == 1
+        elsewhere = {meaning.analyte for place, meaning in enumerate(meanings) if not start <= place < end}
+        repeats = [place for place in members if meanings[place].analyte in elsewhere]
+        for place in repeats if method_in(label) else ():
+            grouped[place] += f" {method_in(label)}"
         if not is_title and len(label) < 80 and is_not_content(label):
-            elsewhere = {meaning.analyte for place, meaning in enumerate(meanings) if not start <= place < end}
-            repeats = [place for place in members if meanings[place].analyte in elsewhere]
             marked, mark = members if len(repeats) > len(members) / 3 else repeats, label
         else:
             units = split_units(plain_text(label))[1]
@@ -154,5 +156,5 @@ def in_groups(names: Sequence[str], labels: Sequence[str]) -> list[str]:
             else:
                 marked = elements if mark in ("ppb", "ppt") else majors if mark == "ppm" and not is_title else []
         for place in marked:
-            grouped[place] = f"{names[place]} ({mark})"
+            grouped[place] += f" ({mark})"
     return grouped

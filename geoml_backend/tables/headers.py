@@ -79,7 +79,7 @@ _NOT_CONTENT = re.compile(
     r"sig|sigma|err|errors?|unc|uncert\w*|precision|rel|ratios?|apfu|pfu|a\.p\.f\.u|cations?|ions|formula|atoms?|"
     r"atomic|at(?=[. _]*(?:%|pct))|[mnu]?mol\w*|cps|counts?|int|intensity|chondrite|cn|pm|morb|anomaly|initial|ini|"
     r"eps|epsilon|delta|calc|calculated|model\w*|pred\w*|min|max|lo|hi|protolith|mobility|change|residual|blank|"
-    r"recovery|flag|qualifier|method|units?|log\d*|ln|clr|eq|equiv|hot|100g|net|bg|qual|share|number)(?![a-z])"
+    r"recovery|flag|qualifier|method|units?|log\d*|ln|clr|eq|equiv|hot|100g|net|bg|qual|share|number|iv|vi)(?![a-z])"
 )
 _PHRASES = (
     (re.compile(r"[${}]|</?sub>|(?<=п)\."), ""),
@@ -147,8 +147,8 @@ def _if_species(word: str, otherwise: str) -> str:
     return word if word in _SPECIES_BY_WORD else otherwise
 
 
-def names_method(text: str) -> bool:
-    return any(re.fullmatch(_METHOD, word) for word in re.findall(r"[^\W_]+", plain_text(text)))
+def method_in(text: str) -> str:
+    return "-".join(word for word in re.findall(r"[^\W_]+", text) if re.fullmatch(_METHOD, word.lower()))
 
 
 def without_repeat_number(header: object) -> str:

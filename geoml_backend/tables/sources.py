@@ -18,9 +18,9 @@ from geoml_backend.chemistry.units import (
     unit_named,
     usual_unit,
 )
-from geoml_backend.tables.cells import as_text, matches, read_cells
+from geoml_backend.tables.cells import as_text, holds_numbers, matches, read_cells
 from geoml_backend.tables.columns import Meanings
-from geoml_backend.tables.headers import AS_GIVEN, CONTENT, LIMIT, plain_text, without_repeat_number
+from geoml_backend.tables.headers import AS_GIVEN, CONTENT, LIMIT, Meaning, plain_text, without_repeat_number
 
 MOST_PERCENT = 110  # pure quartz or magnetite can total a little over 100
 # Up to these values a major element with no stated unit could be in wt%; above them it is in ppm.
@@ -58,6 +58,13 @@ class SourceReader:
             if meaning.role == CONTENT:
                 self.columns_of.setdefault(meaning.species, []).append(name)
         self._flags, self._unit_columns = self._companions("flag|qual|qualifier|q"), self._companions("units?")
+        # A column of signs belongs to the analyte that it names, or else to the next.
+        for (name, meaning), following in zip(meanings.items(), [*meanings.values(), Meaning()][1:], strict=True):
+            species = meaning.species or following.species
+            if species and meaning.role != CONTENT and AS_GIVEN not in str(name) and not holds_numbers(frame[name]):
+                signs = as_text(frame[name].iloc[:1000])
+                if matches(signs, "<").any() and not matches(signs, "[^<>=]").any():
+                    self._flags[species] = name
 
     def _companions(self, ending: str) -> dict[str, str]:
         """Databases keep the `<` or the unit of a value in a column of its own, such as `Rb_qual` or `Rb_unit`."""
@@ -70,7 +77,7 @@ class SourceReader:
     def is_as_written(self, name: str) -> bool:
         """Whether a standard column is in its standard unit, whatever its values."""
         meaning = self.meanings[name]
-        if self._was_standardized(name):
+        if self._was_standardized(name) or self.columns_of[meaning.species][0] != name:
             return not meaning.chosen
         if meaning.species in self._flags | self._unit_columns or name in self._after_ppb:
             return False
@@ -143,11 +150,13 @@ class SourceReader:
         share = median(source.value[small] / self._from_oxide(MAJOR_ELEMENTS[source.species])[small])
         if 1 / 3 < share < 3 or (not small.any() and (large.any() or not (source.limit < 1).any())):
             return
+        if source.species in ("Ti", "K", "P") and median(source.value) > 2 and median(self._numbers("Zr")) < 5:
+            return  # a peridotite's few ppm
         if large.any():
             source.doubts["seemingly wt% among ppm"] = small
         elif np.isnan(share) or 2 / 3 < share * PPM_PER_PERCENT < 3 / 2:
             source.unit = "wt%"
-            source.guess = f"no unit is stated, so it was read as wt% of the element {source.species}"
+            source.guess = "no unit is stated, so it was read as wt% of the element"
         else:
             source.refusal = "disagrees with its oxide"
 

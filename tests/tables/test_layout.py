@@ -42,6 +42,7 @@ LAYOUTS = {
     "worded statistics": "Sample,TiO2,Zr,Th\nA1,1.5,80,0.2\nA2,2.5,90,0.3\nMean (n=2),2,85,0.25\n%RSD,1,5,5\n",
     "deviations beside": "Sample,A1,A1,A2,\nRock,lava,s.d.,dyke,SD\nTiO2,1.5,1,2.5,1\nZr,80,1,90,1\nTh,0.2,1,0.3,1\n",
     "row names of R": "TiO2\tZr\tTh\nA1\t1.5\t80\t0.2\nA2\t2.5\t90\t0.3\n",
+    "methods over groups": ",XRF,,,ICP-MS,\nSample,TiO2,Zr,Th,Zr,Th\nA1,1.5,83,1,80,0.2\nA2,2.5,95,1,90,0.3\n",
     "spaces": "Sample  TiO2  Zr   Th\nA1      1.5   80  0.2\nA2      2.5   90  0.3\n",
     "separator line": "sep=;\nSample;TiO2;Zr;Th\nA1;1,5;80;0,2\nA2;2,5;90;0,3\n",
     "spaced quotes": 'Sample, Rock, TiO2, Zr, Th\n"A1", "a, b", 1.5, 80, 0.2\n"A2", "c", 2.5, 90, 0.3',

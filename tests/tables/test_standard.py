@@ -46,6 +46,12 @@ def close(column, expected):
         ({"Zr": ["1,250", "0,5", "1.234,5"]}, "Zr", [1.25, 0.5, 1234.5]),
         ({"Th": ["370 ppb", "2 ppm"]}, "Th", [0.37, 2]),
         ({"Th": [1, 2], "Units": ["ppb", "ppm"]}, "Th", [0.001, 2]),
+        ({"Unnamed: 0": ["<", None], "Th": [0.5, 0.7]}, "Th", [nan, 0.7]),
+        ({"Th": [0.5, 0.7], "Th_sign": ["<", "="], "U": 1}, "Th", [nan, 0.7]),
+        ({"Zr": [0.5, 0.4], "K": [8.302, 83.02]}, "K2O", [0.001, 0.01]),
+        ({"TH": [200], "TH_UNIT": "ppb"}, "Th", [0.2]),
+        ({"TH": [200], "Units": "ppb"}, "Th", [0.2]),
+        ({"Zr": ["<"], "Th": [0.2]}, "Th", [0.2]),
         ({"Th": ["ppb", 370]}, "Th", [nan, 0.37]),
         ({"Zr": [0.008, 90, 70], "Zr_UNIT": ["%", "ppm", None]}, "Zr", [80, 90, 70]),
         ({"Ti": [0.5993, 5993], "Ti unit": ["%", "ppm"]}, "TiO2", [1, 1]),
@@ -112,6 +118,10 @@ def test_a_table_keeps_one_habit_for_iron(noting):
     close(noting(standardize, frame)[0]["FeOT"], [10.798] * 3)
 
 
+def test_a_p_beside_a_t_is_a_pressure():
+    assert "P2O5" not in standardize(pd.DataFrame({"P": [2.5], "T": 500, "SiO2": 42}))
+
+
 def test_columns_share_a_note(noting):
     _, notes = noting(standardize, pd.DataFrame({"La ppb": [3000], "Ce": [9000], "Th": [200]}))
     assert notes == "Columns 'Ce', 'Th': no unit is stated, so it was read as ppb, like 'La ppb'."
@@ -174,8 +184,9 @@ HEADERS = [
     "Si",
     "Si.1",
     "SiO2",
+    *("Ti_unit", "La ppb", "Th", "Zr", "Zr_unit", "Units"),
 ]
-CELLS = [None, 0, -1, 0.02, 1.2, 9.0, 45.0, 7200, "<0.5", "bdl", "n.d.", "x", "1,5", "1,234", np.inf]
+CELLS = [None, 0, -1, 0.02, 1.2, 9.0, 45.0, 7200, "<0.5", "bdl", "n.d.", "x", "1,5", "1,234", np.inf, "ppb", "%", "<"]
 
 
 @settings(max_examples=150)
