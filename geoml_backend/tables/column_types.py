@@ -1,6 +1,7 @@
 """Turning columns of text into numbers, where nothing is lost by it."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 
 import numpy as np
@@ -24,8 +25,9 @@ def tidy_text(text: pa.ChunkedArray) -> pa.ChunkedArray:
     """Text without padding, and with one spelling of each accent, so that equal names compare equal."""
     if not all(raw.isascii() for raw in raw_text(text)):
         distinct = text.combine_chunks().dictionary_encode()
-        spelled = pc.replace_substring(pc.utf8_normalize(distinct.dictionary, "NFC"), "\xa0", " ")
-        text = pa.chunked_array([spelled.take(distinct.indices)])
+        # Older Arrow's own NFC leaves accents apart from their letters.
+        spelled = [unicodedata.normalize("NFC", cell).replace("\xa0", " ") for cell in distinct.dictionary.to_pylist()]
+        text = pa.chunked_array([pa.array(spelled, text.type).take(distinct.indices)])
     text = pc.ascii_trim(text, " \t\r\n\x00")
     blank = pc.equal(pc.binary_length(text), 0)
     return pc.if_else(blank, pa.scalar(None, text.type), text) if pc.any(blank).as_py() else text

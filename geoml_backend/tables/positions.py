@@ -198,16 +198,14 @@ def _from_plane(x: np.ndarray, y: np.ndarray, crs: pyproj.CRS, findings: Finding
         )
     unknown = wrong | np.isnan(x + y)
     # Making a point costs more than reading its row, and the samples of a site can share one.
-    pairs = np.where(unknown, np.nan, x + 1j * y)
-    probe = pairs[:20_000]
+    x, y = np.where(unknown, np.nan, [x, y])
+    probe, site_of = x[:20_000] + 1j * y[:20_000], slice(None)
     if len(pd.unique(probe)) < 0.9 * len(probe):
-        site_of, sites = pd.factorize(pairs)
-    else:
-        site_of, sites = np.where(unknown, -1, np.arange(len(pairs))), pairs
-    x, y = np.append(sites.real, np.nan), np.append(sites.imag, np.nan)
+        site_of, sites = pd.factorize(x + 1j * y, use_na_sentinel=False)
+        x, y = sites.real, sites.imag
     with _without_collection():
         points = shapely.points(x, y)
-    points[-1] = shapely.Point()
+    points[np.isnan(x)] = shapely.Point()
     return Positions(gpd.array.GeometryArray(points[site_of], crs=crs), _rounding_km(x, y, crs)[site_of])
 
 

@@ -77,13 +77,14 @@ class SourceReader:
     def is_as_written(self, name: str) -> bool:
         """Whether a standard column is in its standard unit, whatever its values."""
         meaning = self.meanings[name]
-        if self._was_standardized(name) or self.columns_of[meaning.species][0] != name:
+        first = next(n for n, m in self.meanings.items() if m.role == CONTENT and m.analyte == meaning.analyte)
+        if self._was_standardized(name) or name != first:  # a standard column is added after its source
             return not meaning.chosen
         if meaning.species in self._flags | self._unit_columns or name in self._after_ppb:
             return False
         if not is_element(meaning.species):
             return not meaning.chosen
-        in_mineral_table = name in _MINERAL_OXIDE and ("Si" in self.columns_of or "Mg" in self.columns_of)
+        in_mineral_table = meaning.species in _MINERAL_OXIDE and ("Si" in self.columns_of or "Mg" in self.columns_of)
         return not (meaning.chosen or in_mineral_table or self._repeats_blocks or self._row_units is not None)
 
     def read(self, name: str) -> Source:
@@ -207,7 +208,7 @@ class SourceReader:
         """The ppm of an oxide's cation that the table's columns of that oxide imply."""
         forms = ("FeOT", "Fe2O3T", "FeO", "Fe2O3") if oxide == "FeOT" else (oxide,)
         percent = np.fmax.reduce([self._numbers(form) * SPECIES[form][1] for form in forms])
-        return percent * cation_fraction(oxide) * PPM_PER_PERCENT
+        return np.where(percent > MOST_PERCENT, np.nan, percent) * cation_fraction(oxide) * PPM_PER_PERCENT
 
     @cached_property
     def _repeats_blocks(self) -> bool:

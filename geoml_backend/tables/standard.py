@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from geoml_backend.chemistry.elements import ANALYTES, PPM_PER_PERCENT, cation_fraction
-from geoml_backend.chemistry.units import IRON_FORMS, TRACE_OXIDES, is_element, to_standard
+from geoml_backend.chemistry.units import IRON_FORMS, TRACE_OXIDES, is_element, to_standard, usual_unit
 from geoml_backend.errors import GeoMLError
 from geoml_backend.tables.cells import NUMBER, as_text, decimal_marks, holds_numbers, matches, read_cells
 from geoml_backend.tables.columns import Meanings, column_meanings, free_name, with_unique_columns
@@ -130,8 +130,10 @@ class Standardizer:
     def _gather(self, analyte: str, names: list[str]) -> None:
         """Fill an analyte's column from its sources, the best first."""
         limit_name = analyte + LIMIT_SUFFIX
-        if names == [analyte] and limit_name not in self.meanings and self._is_clean(analyte):
-            self.values[analyte] = self.frame[analyte].to_numpy()
+        if len(names) == 1 and limit_name not in self.meanings and self._is_clean(names[0], analyte):
+            self.values[analyte] = self.frame[names[0]].to_numpy(copy=names != [analyte])
+            if names != [analyte]:
+                self._new[analyte] = self.values[analyte]
             return
         value, limit = np.full((2, len(self.frame)), np.nan)
         settled = np.zeros(len(self.frame), bool)  # by an earlier reading, whose verdict stands
@@ -161,9 +163,10 @@ class Standardizer:
         if (doubted & np.isnan(value)).any():
             self._doubted[analyte] = doubted & np.isnan(value)
 
-    def _is_clean(self, analyte: str) -> bool:
-        column = self.frame[analyte]
-        if column.dtype != np.float64 or not self._reader.is_as_written(analyte):
+    def _is_clean(self, name: str, analyte: str) -> bool:
+        column, meaning = self.frame[name], self.meanings[name]
+        is_standard = meaning.species == analyte and meaning.unit in ("", usual_unit(analyte))
+        if not (is_standard and column.dtype == np.float64 and self._reader.is_as_written(name)):
             return False
         values = column.to_numpy()
         floor = -MOST_PERCENT / 5 if analyte == "LOI" else 0

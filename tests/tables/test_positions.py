@@ -117,8 +117,8 @@ def test_positions_from_a_second_table(read, tmp_path):
 
 def test_joins_on_named_columns_and_keeps_known_positions(read, tmp_path):
     (tmp_path / "sites.csv").write_text("stop,easting,northing\n7,500000,100\n")
-    text = "sample,halt,lat,lon,Zr\nA1,7,,,80\nA2,8,0,3,90\n"
+    text = "sample,halt,lat,lon,Zr\nA1,7,,,80\nA2,8,0,3,90\nA3,9,0,3,70\n"
     with pytest.raises(GeoMLError, match="--join-on"):
         read(text, positions=tmp_path / "sites.csv", crs=32631)
     samples, _ = read(text, positions=tmp_path / "sites.csv", join_on="halt=stop", crs=32631)
-    np.testing.assert_allclose(samples.get_coordinates(), [[500000, 100], [500000, 0]], atol=1e-3)
+    np.testing.assert_allclose(samples.get_coordinates(), [[500000, 100], [500000, 0], [500000, 0]], atol=1e-3)
