@@ -5,6 +5,7 @@ from typing import Any
 
 from geoml_backend.figures.labels import element_label
 from geoml_backend.figures.map_content import MASS, MapContent
+from geoml_backend.results import provenance
 
 
 def view_label(element: str) -> str:
@@ -32,8 +33,8 @@ def method_notes(content: MapContent, elements: list[str]) -> str:
         if settings.get("setting"):
             sentences.append(f"Setting: {settings['setting']}")
         sentences.append("Gain and loss are called beyond the 90% interval")
-    if "regions" in made:
-        sentences.append(_regions(made["regions"]))
+    summaries = (provenance(layer.table.frame).get("regions") for layer in content.layers)
+    sentences += dict.fromkeys(_regions(settings) for settings in summaries if settings)
     sentences += [_surface(content, element) for element in elements if element in content.surfaces]
     if content.places:
         sentences.append("A pie's area is in proportion to its number of analyses")

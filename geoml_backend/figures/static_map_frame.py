@@ -138,7 +138,9 @@ class MapFrame:
                 place = (line[at] + (line[at + 1] - line[at]) * offset[at] / (offset[at] - offset[at + 1]))[1 - across]
                 if self.low[1 - across] < place < self.high[1 - across]:
                     places.append(place)
-                    labels.append(label)
+                    # At a panel's side, a longitude would run into the next panel's or off the page.
+                    is_cramped = across and min(place - self.low[0], self.high[0] - place) < 2 * len(label) * self.point
+                    labels.append("" if is_cramped else label)
         return places, labels
 
     def outline(self) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import log_ndtr
 
-from geoml_backend.chemistry.elements import analyte_named
+from geoml_backend.chemistry.elements import TRACE_ELEMENTS, analyte_named
 from geoml_backend.chemistry.name_lists import listed_names
 from geoml_backend.errors import GeoMLError, name_some
 from geoml_backend.results import ASSUMED, CHANGES, GAIN, LOSS, UNCHANGED, Z_90, log_mobility, mobility_elements
@@ -18,6 +18,8 @@ from geoml_backend.tables.columns import find_column
 SHARED_VARIANCE, SITE_VARIANCE = 0.5, 0.1
 # Fresh samples remove much of a suite's error. This still holds for a single one, and for an element that they lack.
 SHARED_WHEN_ANCHORED = 0.25
+# They may come from another laboratory, though, whose bias in a trace element (log10) no averaging removes.
+_LABORATORY_SIGMA = 0.015
 # A value is pulled in to this many standard deviations from its group, so that one slip cannot move a region.
 _CLIP = 2.0
 _MAX_ROUNDS, _SETTLED = 40, 2e-4
@@ -63,7 +65,9 @@ def evidence_of(results: pd.DataFrame, element: str) -> Evidence:
         bound = numbers(element)[measured].min() * np.nan_to_num(numbers("mass_ratio")[rows], nan=1) / protolith[rows]
         value[rows], lean[rows], is_bound[rows], kind[rows] = np.log10(bound), 0, True, UNSTATED_LIMIT
         sigma[rows] = np.log10(protolith[rows] / numbers(f"{element}_protolith_lo")[rows]) / Z_90
-    shared_part = np.where(numbers("fresh_used") > 0, SHARED_WHEN_ANCHORED, SHARED_VARIANCE)
+    shared_part, anchored = np.full(len(results), SHARED_VARIANCE), numbers("fresh_used") > 0
+    bias = (_LABORATORY_SIGMA * (element in TRACE_ELEMENTS) / np.fmax(sigma[anchored], _LABORATORY_SIGMA)) ** 2
+    shared_part[anchored] = np.minimum(bias + SHARED_WHEN_ANCHORED * (1 - bias), 1 - SITE_VARIANCE)
     return Evidence(value, sigma, lean, is_bound, kind, shared_part)
 
 
@@ -152,7 +156,7 @@ class Groups:
             total(site_pull**2, self._group_of_site) * sites / np.maximum(sites - 1, 1),
         )
         site_error = np.bincount(site, weight * sigma, len(at_site))
-        own = total((1 - shared_part - SITE_VARIANCE) * (weight * sigma) ** 2)
+        own = total((1 - SITE_VARIANCE - shared_part) * (weight * sigma) ** 2)
         own = own + SITE_VARIANCE * total(site_error**2, self._group_of_site)
         suite_error = np.bincount(self._suite[used], np.sqrt(shared_part) * weight * sigma, len(self._group_of_suite))
         shared = total(suite_error**2, self._group_of_suite)

@@ -148,3 +148,9 @@ def test_maps_are_drawn_without_land_where_its_file_is_missing(view, results_at,
         plot_map(results_at(east, 0)).savefig(tmp_path / "map.svg")
         assert "Natural Earth" not in (tmp_path / "map.svg").read_text("utf-8")
     assert "Natural Earth" not in view(web_map(results_at(east, 0))).text(".leaflet-control-attribution")
+
+
+def test_a_positions_uncertainty_is_rounded(view, results_at):
+    viewer = view(web_map(results_at(120, -21, position_uncertainty_km=7.6108)))
+    viewer.click(120, -21)
+    assert viewer.text(".geoml-facts").endswith("Position known to (km): 7.6")

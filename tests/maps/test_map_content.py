@@ -140,7 +140,9 @@ def test_land_is_where_it_should_be():
 
 
 def test_a_map_of_both_sciences_shows_both(survey, spots):
-    assert content_of(spots, summarize_regions(survey)).choose(None, 4) == ["Rb", "K2O", "L_Srp", "H_Srp"]
+    content = content_of(spots, summarize_regions(survey, cell_km=5))
+    assert content.choose(None, 4) == ["Rb", "K2O", "L_Srp", "H_Srp"]
+    assert "Hexagons are 5 km wide. Summed up by locality." in method_notes(content, ["Rb"])
 
 
 def test_stray_spaces_and_capitals_split_no_pie(spots):

@@ -113,3 +113,13 @@ def test_pies_are_sized_by_count_and_never_cover_each_other(spots):
 def test_users_text_stays_text(spots):
     text = svg_of(plot_map(spots.assign(locality=r"$\bad{$"), title="$5 or $6", note="a $^$ b"))
     assert all(words in text for words in (r"$\bad{$", "$5 or $6", "a $^$ b"))
+
+
+@pytest.mark.parametrize("width", [0.6, 0.7, 0.8, 0.9])
+def test_longitudes_stay_under_their_own_panel(results_at, width):
+    figure = plot_map(results_at([-121.95, -121.95 + width], [40.2, 40.7]), elements="Rb,Sr")
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    for ax in figure.axes[:2]:
+        boxes = [label.get_window_extent(renderer) for label in ax.get_xticklabels() if label.get_text()]
+        assert len(boxes) >= 2
+        assert ax.bbox.x0 - 4 < boxes[0].x0 < boxes[-1].x1 < ax.bbox.x1 + 4

@@ -136,4 +136,9 @@ def test_stray_spaces_and_capitals_split_no_region_and_no_suite(made_up):
 def test_fresh_samples_let_more_of_the_error_average_out(made_up):
     results = made_up(np.linspace(0, 50, 2000), 0, 0.0).assign(unit=["anchored", "at large"] * 1000)
     reach = np.log10(summarize_regions(results.assign(fresh_used=[5, 0] * 1000), by="unit")["Rb_mobility_hi"])
-    assert reach[0] / reach[1] == pytest.approx(np.sqrt(0.25 / 0.5), rel=0.01)
+    assert reach[0] / reach[1] == pytest.approx(np.sqrt(0.25 / 0.5), rel=0.02)
+
+
+def test_a_laboratorys_bias_against_the_fresh_samples_is_no_gain(made_up):
+    results = made_up(np.linspace(0, 50, 200), 0, np.log10(1.05), sigma=0.018, unit="all", fresh_used=5)
+    assert list(summarize_regions(results, by="unit")["Rb_change"]) == ["none"]

@@ -19,6 +19,7 @@ from geoml_backend.figures.map_geography import middle_longitude, near, shapes_n
 from geoml_backend.figures.map_notes import view_label
 from geoml_backend.progress import track
 from geoml_backend.results import CHANGES
+from geoml_backend.tables.positions import UNCERTAINTY
 
 if TYPE_CHECKING:
     from geoml_backend.spatial.raster import Surface
@@ -31,7 +32,7 @@ _FACTS = {
     "protolith_status": "Status",
     "immobile_used": "Inputs",
     "fresh_used": "Fresh samples",
-    "position_uncertainty_km": "Position known to (km)",
+    UNCERTAINTY: "Position known to (km)",
 }
 _SURFACE_PIXELS = 900
 
@@ -117,6 +118,8 @@ def _depth_column(frame: pd.DataFrame) -> str | None:
 def _fact(layer: Layer, column: str, zero: str = "") -> np.ndarray:
     """A column as short texts, empty where it has nothing to say."""
     codes, values = pd.factorize(layer.table.frame[column])
+    if column == UNCERTAINTY:  # itself a rough figure
+        values = [float(f"{value:.2g}") for value in pd.to_numeric(values, errors="coerce").fillna(0)]
     texts = [
         value.replace("_", " ").replace(",", ", ") if isinstance(value, str) else f"{value:.7g}" if value else zero
         for value in values
