@@ -14,7 +14,7 @@ from geoml_backend.tables.merging import USUAL_INPUTS
 from geoml_backend.tables.reading import Reading, read_table, require_analyses
 from geoml_backend.tables.standard import Standardizer, contents
 
-_WHY_UNUSED = {NOT_CONTENT: "a ratio, error or result, not a content", UNCLEAR: "its header is unclear"}
+_WHY_UNUSED = {NOT_CONTENT: "a ratio, error, unit or result, not a content", UNCLEAR: "its header is unclear"}
 _ROLE_NAMES = {"x": "easting", "y": "northing"}
 _USES = {
     "protolith": "protolith: two or more of Th, Nb, Zr, Ti",

@@ -84,8 +84,13 @@ def read_text(text: pa.Array, marks: str, unit: str = "") -> Cells:
         text = pc.replace_with_mask(text, pa.array(odd), pa.array(numbers, text.type).take(codes))
     value = pc.replace_substring(text, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False) * scale
     for mark in ".,":
-        if marks != mark and (mark == "," or marks == ","):
-            unreadable |= _settle_thousands(value, matches(text, _EITHER_WAY.replace("MARK", f"[{mark}]")), marks)
+        if marks != mark and (mark == "," or "," in marks):
+            either = matches(text, _EITHER_WAY.replace("MARK", f"[{mark}]"))
+            if mark == "." and marks == ".,":  # a decimal point, unless that is far too small for its column
+                others = value[~either & (value > 0)]
+                unreadable |= either & (value < (np.median(others) / 30 if len(others) else 0))
+            else:
+                unreadable |= _settle_thousands(value, either, marks)
     unreadable |= np.isinf(value)
     value[unreadable] = np.nan
     return Cells(value, below & ~unreadable, unreadable)

@@ -40,7 +40,7 @@ def _typed(name: str, text: pa.ChunkedArray, marks: str, keep_text: bool) -> np.
         return tidy_text(text.cast(pa.string())).to_pandas()
     if pa.types.is_floating(text.type):
         return np.require(text.to_numpy(), requirements="W")
-    numbers = _plain_numbers(text) if marks != "," or role in ("latitude", "longitude") else None
+    numbers = _plain_numbers(text) if "," not in marks or role in ("latitude", "longitude") else None
     if numbers is None:
         text = tidy_text(text)
         numbers = _spelled_numbers(text, marks)

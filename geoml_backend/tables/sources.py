@@ -57,7 +57,7 @@ class SourceReader:
         for name, meaning in meanings.items():
             if meaning.role == CONTENT:
                 self.columns_of.setdefault(meaning.species, []).append(name)
-        self._flags, self._unit_columns = self._companions("flag|qual|qualifier|q"), self._companions("units?")
+        self._flags, self.unit_columns = self._companions("flag|qual|qualifier|q"), self._companions("units?")
         # A column of signs belongs to the analyte that it names, or else to the next.
         for (name, meaning), following in zip(meanings.items(), [*meanings.values(), Meaning()][1:], strict=True):
             species = meaning.species or following.species
@@ -80,7 +80,7 @@ class SourceReader:
         first = next(n for n, m in self.meanings.items() if m.role == CONTENT and m.analyte == meaning.analyte)
         if self._was_standardized(name) or name != first:  # a standard column is added after its source
             return not meaning.chosen
-        if meaning.species in self._flags | self._unit_columns or name in self._after_ppb:
+        if meaning.species in self._flags | self.unit_columns or name in self._after_ppb:
             return False
         if not is_element(meaning.species):
             return not meaning.chosen
@@ -100,8 +100,8 @@ class SourceReader:
         is_standard = name == meaning.analyte and self.is_as_written(name)
         if not meaning.unit and len(species) == 1 and cells.unreadable.any() and np.isnan(value).all():
             source.refusal = "holds no numbers"
-        elif species in self._unit_columns and not (is_standard or meaning.unit):
-            source.rescale(np.nan_to_num(self._ppm_per_unit(self._unit_columns[species]) / PPM_PER_UNIT[unit], nan=1))
+        elif species in self.unit_columns and not (is_standard or meaning.unit):
+            source.rescale(np.nan_to_num(self._ppm_per_unit(self.unit_columns[species]) / PPM_PER_UNIT[unit], nan=1))
         elif is_element(species) and not is_standard:
             self._settle_unit(source)
         self._doubt_unit(source)

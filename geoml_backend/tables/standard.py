@@ -193,6 +193,8 @@ class Standardizer:
             self.units[name] = source.unit
             if to_standard(source.species, source.unit) != 1:
                 self.findings.note(name, f"converted from {source.species} in {source.unit}")
+            if column := self._reader.unit_columns.get(source.species):
+                self.findings.note(name, f"each row's unit is taken from '{column}'")
             if below := int((source.limit >= 0).sum()):
                 self.findings.note(name, f"{below:,} below detection")
         return list(sources.values())

@@ -56,6 +56,12 @@ def test_finds_the_table(read, layout):
     np.testing.assert_allclose(samples[["TiO2", "Zr", "Th"]], [[1.5, 80, 0.2], [2.5, 90, 0.3]])
 
 
+def test_a_point_is_not_guessed_among_both_decimal_marks(read):
+    samples, notes = read("Sample;Zr;Rb;Th ppb\nA1;80,5;0.5;270\nA2;90;1.234;1.040\n")
+    np.testing.assert_allclose(samples[["Rb", "Th"]], [[0.5, 0.27], [1.234, np.nan]])
+    assert "A2: 1.040" in notes
+
+
 def test_a_normalised_block_holds_no_contents(read):
     samples, _ = read("Sample,A1\nLa,3\nCe,9\nTh,0.2\nChondrite-normalised,\nLa,13\nCe,15\nYb,17\n")
     assert (samples["La"].item(), "Yb" in samples) == (3, False)
