@@ -110,6 +110,12 @@ def fresh_samples(study):
             options,
         )
 
+    rest, fresh = split_fresh(study.suites(16), 5, repeats=10)
+    results = study.run(rest, fresh=fresh.drop(columns=list(MAJOR_OXIDES)), suite="suite")
+    ratio = error(misses(results, OUTPUTS)) / error(misses(study.run(rest, model=study.paper), OUTPUTS))
+    covered = coverage(results.query("protolith_status == 'ok'"), OUTPUTS)
+    print(f"5 fresh with no major oxide, Ti and K included: ×{ratio:.3f}, coverage {covered:.1%}")
+
     for n_fresh in (1, 5):
         rest, fresh = split_fresh(study.suites(16), n_fresh, repeats=10)
         names = fresh["suite"].unique()

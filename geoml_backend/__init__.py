@@ -38,6 +38,13 @@ _MODULE_OF = {
     "plot_trend": "figures.trend",
     "plot_predicted": "figures.accuracy",
     "plot_input_sets": "figures.accuracy",
+    "plot_oxides": "figures.serpentine",
+    "plot_components": "figures.serpentine",
+    "plot_silhouette": "figures.serpentine",
+    "plot_localities": "figures.serpentine",
+    "plot_confusion": "figures.serpentine_training",
+    "plot_importance": "figures.serpentine_training",
+    "plot_learning_curve": "figures.serpentine_training",
     "save_figure": "figures.style",
 }
 __all__ = sorted(_MODULE_OF)

@@ -1,5 +1,7 @@
 """What GeoML says to its users when something is wrong."""
 
+import sys
+import traceback
 import warnings
 from collections.abc import Iterable
 
@@ -13,7 +15,10 @@ class GeoMLWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, GeoMLWarning, stacklevel=3)
+    """Attributed to the line of the user's script, not to ours."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe()))
+    depth = next((depth for depth, module in enumerate(modules) if not module.startswith(f"{__package__}.")), 0)
+    warnings.warn(message, GeoMLWarning, stacklevel=depth + 1)
 
 
 def name_some(items: Iterable[object], limit: int = 5) -> str:

@@ -14,11 +14,13 @@ CHANGES = (GAIN, LOSS, UNCHANGED, ASSUMED)
 
 # Half-width of a 90% interval, in standard deviations.
 Z_90 = 1.6448536269514722
+# Fresh and altered rocks may come from two laboratories, whose trace elements differ by a few percent (log10 units).
+LABORATORY_SIGMA = 0.012
 
 _ELEMENT_RESULTS = (
     *("protolith", "protolith_lo", "protolith_hi"),
     *("mobility", "mobility_lo", "mobility_hi", "mobility_bound"),
-    *("change", "g_per_100g"),
+    *("change", "g_per_100g", "hot_spot", "hot_spot_z"),
 )
 PROTOLITH_COLUMNS = frozenset(
     {

@@ -56,3 +56,9 @@ def test_the_demo_spares_a_users_files(geoml, tmp_path):
     code, _, err = geoml("demo", "-o", tmp_path)
     assert (code, (tmp_path / "survey.csv").read_text()) == (1, "mine")
     assert "another folder" in err
+
+
+def test_a_note_points_at_the_users_line():
+    with pytest.warns(gm.GeoMLWarning) as notes:
+        gm.mass_transfer(gm.example_survey(5).drop(columns="Al2O3"), mass_change=True)
+    assert notes[0].filename == __file__

@@ -5,6 +5,7 @@ import sys
 import warnings
 from argparse import ArgumentParser
 from collections.abc import Sequence
+from io import TextIOWrapper
 
 from tqdm import tqdm
 
@@ -29,6 +30,8 @@ def build_parser() -> ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # output redirected on Windows lacks some of our signs
     options = vars(build_parser().parse_args(arguments))
     job = options.pop("job")
     try:
@@ -37,9 +40,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             warnings.simplefilter("always", GeoMLWarning)
             warnings.showwarning = lambda message, *_, **__: tqdm.write(f"Note: {message}", file=sys.stderr)
             report = run_job(job, {name: value for name, value in options.items() if value is not None})
-        text = "\n".join([report.summary, *(f"Wrote {path}" for path in dict.fromkeys(report.outputs.values()))])
-        # Output redirected on Windows may lack our signs, or the letters of a sample's name.
-        print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), flush=True)
+        written = (f"Wrote {path}" for path in dict.fromkeys(report.outputs.values()))
+        print(report.summary, *written, sep="\n", flush=True)
     except GeoMLError as error:
         print(f"Error: {error}", file=sys.stderr)
         return 1

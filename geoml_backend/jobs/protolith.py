@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from geoml_backend.errors import GeoMLError
-from geoml_backend.files import protect_inputs
 from geoml_backend.jobs import Report
+from geoml_backend.jobs._input import read_input
 from geoml_backend.protolith.request import OK, OUTSIDE_REFERENCE, TOO_FEW_INPUTS
 from geoml_backend.protolith.summary import summarize_calls
 from geoml_backend.protolith.transfer import mass_transfer
@@ -27,10 +27,8 @@ def run(
     **options: Any,
 ) -> Report:
     """`fresh` is a file or a column of the table; `options` are the others of `mass_transfer`."""
-    reading = reading or {}
     check_output(output)
-    protect_inputs(output, table, fresh, model, reading.get("positions"))
-    samples = read_samples(table, **reading)
+    samples = read_input(table, reading, output, fresh, model)
     is_file = fresh is not None and fresh not in samples and (Path(fresh).is_file() or bool(Path(fresh).suffix))
     results = mass_transfer(samples, fresh=read_samples(fresh) if fresh and is_file else fresh, model=model, **options)
     step, counts = provenance(results)["protolith"], results["protolith_status"].value_counts().to_dict()
@@ -39,10 +37,10 @@ def run(
             f"No row of {table} has enough of the immobile elements {', '.join(step['immobile'])}; "
             "choose others, or inspect how the table was read."
         )
-    return Report(describe(results), write_results(results, output), {"counts": counts, "protolith": step})
+    return Report(_describe(results), write_results(results, output), {"counts": counts, "protolith": step})
 
 
-def describe(results: pd.DataFrame) -> str:
+def _describe(results: pd.DataFrame) -> str:
     step, counts = provenance(results)["protolith"], results["protolith_status"].value_counts()
     against = f"anchored by {step['fresh']:,} fresh samples" if step["fresh"] else "with no fresh samples to anchor it"
     weighed = results["mass_ratio"].dropna()

@@ -6,22 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geoml_backend.files import protect_inputs
 from geoml_backend.jobs import Report
+from geoml_backend.jobs._input import read_input
 from geoml_backend.protolith.evaluation import rows_of_split
 from geoml_backend.protolith.paper_recipe import PaperEstimator
 from geoml_backend.protolith.scores import headline
 from geoml_backend.protolith.training import train_protolith
-from geoml_backend.tables.reading import read_samples
 
 
 def run(
     table: str, output: str, reading: dict[str, Any] | None = None, split: str | None = None, **options: Any
 ) -> Report:
     """`options` are those of `train_protolith`."""
-    reading = reading or {}
-    protect_inputs(output, table, reading.get("positions"))
-    basalts = read_samples(table, **reading)
+    basalts = read_input(table, reading, output)
     model = train_protolith(rows_of_split(basalts, split), **{"name": Path(table).name, **options})
     model.save(output)
     about = model.about

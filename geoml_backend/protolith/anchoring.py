@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from geoml_backend.chemistry.elements import TRACE_ELEMENTS
 from geoml_backend.progress import track
 from geoml_backend.protolith.committee import Committee, Estimate, Examples
 from geoml_backend.protolith.encoding import Encoder, padded
@@ -15,6 +16,7 @@ from geoml_backend.protolith.kriging import krige
 from geoml_backend.protolith.network import Shape
 from geoml_backend.protolith.reference import Reference
 from geoml_backend.protolith.settings import NOT_GIVEN
+from geoml_backend.results import LABORATORY_SIGMA, Z_90
 
 _SHAPE = Shape(hidden=(96, 96), epochs=8, weight_decay=0.3)
 _EPISODES_BY_FRESH_COUNT = {1: 6000, 2: 4500, 3: 6000, 5: 9000, 9: 4500, 16: 1200}
@@ -80,7 +82,8 @@ class Anchoring:
             refined, spread = self.committee.predict(evidence.features, columns), evidence.spread[:, columns]
             centre = evidence.centre[:, columns] + refined.centre
             result.overwrite(targets.ravel(), Estimate(centre, refined.below * spread, refined.above * spread))
-        return result
+        # Each training suite is from one publication, so the networks know nothing of a second laboratory.
+        return result.widened(Z_90 * LABORATORY_SIGMA * np.isin(outputs, TRACE_ELEMENTS))
 
     @classmethod
     def trained(

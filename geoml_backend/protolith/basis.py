@@ -8,8 +8,8 @@ import pandas as pd
 from geoml_backend.chemistry.elements import MAJOR_OXIDES
 from geoml_backend.tables.standard import contents
 
-# Stand-ins (wt%) for minor oxides that were not analysed; the other six majors must be there.
-_TYPICAL_MINOR = {"TiO2": 1.5, "MnO": 0.18, "K2O": 0.5, "P2O5": 0.2}
+# Stand-ins (wt%) for minor oxides that were not analysed; the other five majors must be there.
+_TYPICAL_MINOR = {"TiO2": 1.5, "MnO": 0.18, "Na2O": 2.7, "K2O": 0.5, "P2O5": 0.2}
 # Loss on ignition cannot explain a total beyond these; a slip in one oxide must not rescale the rest.
 _CREDIBLE_TOTAL = (30.0, 115.0)
 

@@ -29,6 +29,10 @@ class Estimate:
     def half_width(self) -> np.ndarray:
         return (self.below + self.above) / 2
 
+    def widened(self, reach: np.ndarray) -> "Estimate":
+        """With a further, independent error."""
+        return Estimate(self.centre, np.hypot(self.below, reach), np.hypot(self.above, reach))
+
     def overwrite(self, rows: np.ndarray, other: "Estimate") -> None:
         self.centre[rows], self.below[rows], self.above[rows] = other.centre, other.below, other.above
 

@@ -37,8 +37,8 @@ class Encoder:
     def _regressions(self, patterns: np.ndarray) -> np.ndarray:
         return np.linalg.solve(padded(self.covariance, patterns), patterns[:, :, None] * self.covariance)
 
-    def features(self, logs: np.ndarray, settings: np.ndarray, completed: np.ndarray | None = None) -> np.ndarray:
-        scores = ((self.completed(logs) if completed is None else completed) - self.mean) @ self.axes
+    def features(self, logs: np.ndarray, settings: np.ndarray) -> np.ndarray:
+        scores = (self.completed(logs) - self.mean) @ self.axes
         flags = 0.5 - np.isnan(logs), settings[:, None] == np.arange(self.n_settings)
         return np.hstack([scores.clip(-_FEATURE_LIMIT, _FEATURE_LIMIT), *flags])
 

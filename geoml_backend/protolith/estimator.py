@@ -10,9 +10,10 @@ import numpy as np
 from geoml_backend.progress import track
 from geoml_backend.protolith.committee import Committee, Estimate, Examples
 from geoml_backend.protolith.encoding import Encoder
-from geoml_backend.protolith.inputs import DEFAULT_INPUTS, PAPER_ELEMENTS, places
+from geoml_backend.protolith.inputs import DEFAULT_INPUTS, PAPER_ELEMENTS, PAPER_OUTPUTS, keep_only, places
 from geoml_backend.protolith.network import Shape
-from geoml_backend.protolith.reference import Reference, draw_input_sets
+from geoml_backend.protolith.reference import MIN_ROWS, Reference, draw_input_sets
+from geoml_backend.protolith.settings import NOT_GIVEN
 
 _TREES = 20
 _TREE_PARAMETERS = {
@@ -26,7 +27,7 @@ _INPUT_NOISE = 0.01  # log10 units, about a good laboratory's scatter
 class Estimator:
     """A committee of networks, with LightGBM fitted to what they miss of the paper's elements."""
 
-    SHAPE: ClassVar[Shape] = Shape(hidden=(128, 128, 128), epochs=80, weight_decay=0.07)
+    SHAPE: ClassVar[Shape] = Shape(hidden=(128, 128, 128), epochs=120, weight_decay=0.045)
     SUBJECT: ClassVar[str] = "protoliths"
 
     inputs: list[str]
@@ -42,21 +43,20 @@ class Estimator:
 
         Given the folds of reference rocks, each is judged only by what never saw its publication.
         """
-        completed = self.encoder.completed(logs)
-        features = self.encoder.features(logs, settings, completed)
-        estimate = self.committee.predict(features, places(outputs, self.outputs), folds)
-        if folds is None and len(logs) and not self.boosters.keys().isdisjoint(outputs):
-            tree_features, half_width = self._tree_features(logs, completed, settings), estimate.half_width
-            given = {name for name, gaps in zip(self.inputs, np.isnan(logs).any(axis=0), strict=True) if not gaps}
+        estimate = self.committee.predict(self.encoder.features(logs, settings), places(outputs, self.outputs), folds)
+        if folds is None and self.boosters and len(rows := self._rows_with_default_inputs(logs)):
+            features, half_width = self._tree_features(logs[rows], settings[rows]), estimate.half_width[rows]
             for column, name in enumerate(outputs):
-                if name in self.boosters and name not in given:
-                    estimate.centre[:, column] += self.boosters[name].predict(tree_features) * half_width[:, column]
+                if name in self.boosters:
+                    estimate.centre[rows, column] += self.boosters[name].predict(features) * half_width[:, column]
         return estimate
 
-    def _tree_features(self, logs: np.ndarray, completed: np.ndarray, settings: np.ndarray) -> np.ndarray:
-        leading = completed[:, : len(DEFAULT_INPUTS)]
-        ratios = [a - b for a, b in combinations(leading.T, 2)]
-        return np.column_stack([leading, *ratios, np.isnan(logs).sum(axis=1), settings])
+    def _rows_with_default_inputs(self, logs: np.ndarray) -> np.ndarray:
+        return np.flatnonzero((np.isnan(logs) != np.isin(self.inputs, DEFAULT_INPUTS)).all(axis=1))
+
+    def _tree_features(self, logs: np.ndarray, settings: np.ndarray) -> np.ndarray:
+        contents = logs[:, np.isin(self.inputs, DEFAULT_INPUTS)]
+        return np.column_stack([contents, *(a - b for a, b in combinations(contents.T, 2)), settings])
 
     @classmethod
     def names(cls, reference: Reference) -> tuple[list[str], list[str]]:
@@ -88,34 +88,36 @@ class Estimator:
         rows = np.tile(np.arange(len(reference.logs)), max(3000 // len(reference.logs), 1))
         weights = reference.weights[rows, None] * np.where(np.isin(outputs, PAPER_ELEMENTS), 2.0, 1.0)
 
-        def draw_cases() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        def draw_examples() -> Examples:
             logs, truth = cls.draw_rocks(reference, rng)
             logs = np.where(cls.draw_used(inputs, len(rows), rng), logs[rows], np.nan)
-            return logs, reference.draw_settings(rows, rng), hide_given(truth[rows], outputs, logs, inputs)
-
-        def draw_examples() -> Examples:
-            logs, settings, truth = draw_cases()
-            features = encoder.features(logs + rng.normal(0, _INPUT_NOISE, logs.shape), settings)
+            noisy = logs + rng.normal(0, _INPUT_NOISE, logs.shape)
+            features = encoder.features(noisy, reference.draw_settings(rows, rng))
+            truth = hide_given(truth[rows], outputs, logs, inputs)
             return Examples(features, truth, weights, reference.folds[rows], np.ones((len(rows), 1)))
 
-        committee = Committee.trained(draw_examples, cls.SHAPE, rng, f"Learning {cls.SUBJECT}")
-        networks = cls(inputs, outputs, encoder, committee, {})
-        logs, settings, truth = map(np.concatenate, zip(*(draw_cases() for _ in range(3)), strict=True))
-        return networks._boosted(logs, settings, truth)
+        return cls(
+            inputs, outputs, encoder, Committee.trained(draw_examples, cls.SHAPE, rng, f"Learning {cls.SUBJECT}"), {}
+        )
+
+    def boosted(self, reference: Reference) -> Self:
+        """Add trees for the default inputs. On other sets, which are too many to learn one by one, they do not help."""
+        logs = keep_only(reference.columns(self.inputs), DEFAULT_INPUTS, self.inputs)
+        once = self._rows_with_default_inputs(logs)
+        rows = np.tile(once, 2)
+        settings = np.concatenate([reference.setting_codes[once], np.full(len(once), NOT_GIVEN)])
+        outputs = [name for name in PAPER_OUTPUTS if name in self.outputs]
+        fitted, features = self.predict(logs[rows], settings, outputs), self._tree_features(logs[rows], settings)
+        misses = (reference.columns(outputs)[rows] - fitted.centre) / fitted.half_width
+        boosters = {}
+        for name, miss in zip(track(outputs, "Boosting"), misses.T, strict=True):
+            if (known := ~np.isnan(miss)).sum() >= MIN_ROWS:
+                examples = lightgbm.Dataset(features[known], miss[known], init_score=np.zeros(known.sum()))
+                boosters[name] = lightgbm.train(_TREE_PARAMETERS, examples, _TREES)
+        return replace(self, boosters=boosters)
 
     def unboosted(self) -> Self:
         return replace(self, boosters={})
-
-    def _boosted(self, logs: np.ndarray, settings: np.ndarray, truth: np.ndarray) -> Self:
-        fitted = self.predict(logs, settings, self.outputs)
-        misses = dict(zip(self.outputs, ((truth - fitted.centre) / fitted.half_width).T, strict=True))
-        features = self._tree_features(logs, self.encoder.completed(logs), settings)
-        boosters = {}
-        for name in track([name for name in PAPER_ELEMENTS if name in misses], "Boosting"):
-            known = ~np.isnan(misses[name])
-            rows = lightgbm.Dataset(features[known], misses[name][known], init_score=np.zeros(known.sum()))
-            boosters[name] = lightgbm.train(_TREE_PARAMETERS, rows, _TREES)
-        return replace(self, boosters=boosters)
 
 
 def hide_given(truth: np.ndarray, outputs: list[str], logs: np.ndarray, inputs: list[str]) -> np.ndarray:

@@ -38,8 +38,10 @@ def find_anchors(
     chosen = keep_only(immobile, inputs, estimator.inputs)
     judged_on = np.where((~np.isnan(chosen)).sum(axis=1, keepdims=True) >= MIN_INPUTS, chosen, immobile)
     usable = ((~np.isnan(immobile)).sum(axis=1) >= MIN_INPUTS) & ~model.reference_range.outside(judged_on)
+    if not usable.any():
+        raise GeoMLError("No fresh sample can be used, as each lacks two immobile elements or is unlike any basalt.")
     if not usable.all():
-        names = name_some(table["sample"][~usable])
+        names = name_some(table["sample"][~usable].unique())
         warn(f"These fresh samples are not used, as they lack immobile elements or are unlike any basalt: {names}.")
 
     fresh_suites, names = pd.factorize(_suite_labels(table, suite)[usable])
@@ -50,7 +52,7 @@ def find_anchors(
         )
     labels = _suite_labels(samples, suite)
     suites = names.get_indexer(labels)
-    if usable.any() and (suites == NO_SUITE).any():
+    if (suites == NO_SUITE).any():
         names = name_some(labels[suites == NO_SUITE].fillna("(blank)").unique())
         warn(f"These suites have no fresh sample, and are compared with young basalts at large: {names}.")
     return Anchors(FreshRocks.of(logs[usable], estimator), rows_of_suite), suites

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from geoml_backend.chemistry.elements import analyte_named
+from geoml_backend.chemistry.name_lists import listed_names
 from geoml_backend.errors import GeoMLError
 
 DEFAULT_INPUTS = ("Th", "Nb", "Zr", "TiO2")
@@ -17,8 +18,7 @@ MIN_INPUTS = 2
 
 def choose_inputs(immobile: str | Iterable[str], offered: Sequence[str], at_least: int = MIN_INPUTS) -> list[str]:
     """The user's immobile elements under their standard names, in the model's order."""
-    names = immobile.replace(",", " ").split() if isinstance(immobile, str) else immobile
-    chosen = {analyte_named(name) for name in names}
+    chosen = {analyte_named(name) for name in listed_names(immobile)}
     if unknown := sorted(chosen.difference(offered)):
         raise GeoMLError(f"This model cannot take {', '.join(unknown)} as immobile; choose from {', '.join(offered)}.")
     if len(chosen) < at_least:

@@ -1,6 +1,6 @@
 """The protoliths of some rows of a request, in log10 units on the volatile-free basis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -49,8 +49,8 @@ def reconstruct(request: Request, rows: np.ndarray, outputs: list[str]) -> Recon
     )
     slope[weighed] = (richer.centre - poorer.centre) / (2 * step)
     slope[is_input] = 1
-    unchanged = _widened(protolith, -mass.centre, (slope - 1) * mass.half_width)
-    return Reconstruction(logs, mass, _widened(protolith, 0, slope * mass.half_width), unchanged, is_input)
+    unchanged = replace(protolith, centre=protolith.centre - mass.centre).widened((slope - 1) * mass.half_width)
+    return Reconstruction(logs, mass, protolith.widened(slope * mass.half_width), unchanged, is_input)
 
 
 def estimate(
@@ -71,7 +71,3 @@ def estimate(
     near = anchoring.predict(estimator, logs[anchored], settings[anchored], suites[anchored], request.anchors, outputs)
     result.overwrite(anchored, near)
     return result
-
-
-def _widened(estimate: Estimate, shift: np.ndarray | float, reach: np.ndarray) -> Estimate:
-    return Estimate(estimate.centre + shift, np.hypot(estimate.below, reach), np.hypot(estimate.above, reach))

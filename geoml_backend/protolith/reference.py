@@ -11,18 +11,19 @@ from geoml_backend.chemistry.elements import ANALYTES, MINERAL_OXIDES
 from geoml_backend.errors import GeoMLError
 from geoml_backend.protolith.basis import log_contents
 from geoml_backend.protolith.committee import FOLDS
-from geoml_backend.protolith.inputs import DEFAULT_INPUTS, IMMOBILE_CANDIDATES, MIN_INPUTS, places
+from geoml_backend.protolith.inputs import DEFAULT_INPUTS, IMMOBILE_CANDIDATES, MIN_INPUTS, PAPER_INPUTS, places
 from geoml_backend.protolith.metadata import publications_of, settings_of, suites_of
 from geoml_backend.protolith.settings import NOT_GIVEN, setting_codes
 
 MIN_ROWS = 100
 MIN_ROWS_PER_ANALYTE = 60
 MIN_ROWS_PER_SETTING = 60
-# A publication of n rows weighs as n ** 0.7 rows, since its rows partly repeat each other.
-_PUBLICATION_DISCOUNT = 0.3
+# A publication of n rows weighs as n ** 0.8 rows, since its rows partly repeat each other.
+_PUBLICATION_DISCOUNT = 0.2
 # Most metabasalts were once ocean floor or arcs, so those settings count double.
 _OCEANIC = ("MORB", "OIB", "ARC", "BAB", "PLATEAU", "SEAMOUNT")
-_SHARE_WITH_SETTING = 0.35
+_SHARE_WITH_SETTING = 0.42
+_XRF_INPUTS = (*DEFAULT_INPUTS, "Y")
 
 
 @dataclass(frozen=True)
@@ -84,8 +85,16 @@ class Reference:
 
 
 def draw_input_sets(inputs: Sequence[str], count: int, rng: np.random.Generator) -> np.ndarray:
-    """Random choices of inputs: often the default, sometimes the default and more, otherwise any."""
-    default = np.isin(inputs, DEFAULT_INPUTS)
-    anything = rng.random((count, len(inputs))) < rng.uniform(0.1, 0.9, (count, 1)) ** 1.3
-    kind = rng.random((count, 1))
-    return np.where(kind < 0.35, default, anything | (default & (kind < 0.5)))
+    """Random choices of inputs, with the sets that users bring most drawn most."""
+    default, xrf, of_paper = (np.isin(inputs, names) for names in (DEFAULT_INPUTS, _XRF_INPUTS, PAPER_INPUTS))
+    luck = rng.random((count, len(inputs)))
+    anything = luck < rng.uniform(0.15, 0.9, (count, 1))
+    shares_and_sets = [
+        (0.29, default),
+        (0.18, xrf & (luck < 0.62)),
+        (0.26, of_paper & (luck < rng.uniform(0.2, 0.7, (count, 1)))),
+        (0.08, default | anything),
+        (0.19, anything),
+    ]
+    shares, sets = zip(*shares_and_sets, strict=True)
+    return np.choose(rng.choice(len(sets), (count, 1), p=shares), sets)

@@ -11,7 +11,7 @@ _MAX_COMPONENTS = 16
 _IMAGINED_ROCKS = 2000
 _CHUNK = 5000
 # The log10 mass ratio that is allowed for. Veins dilute much further than leaching concentrates.
-_DILUTION_MEAN, _DILUTION_SIGMA = 0.08, 0.15
+_DILUTION_MEAN, _DILUTION_SIGMA = 0.1, 0.25
 # Rough log10 differences from a basalt. Dilution moves all elements alike, so it cannot imitate the first.
 _FELSIC = {"Th": 0.4, "Nb": 0.2, "Ta": 0.2, "Zr": 0.3, "Hf": 0.3, "La": 0.25, "Ce": 0.2, "Nd": 0.12, "TiO2": -0.22}
 _FELSIC |= {"Sc": -0.35, "V": -0.45}

@@ -65,7 +65,7 @@ def train_protolith(
         reference_range = ReferenceRange.fitted(inputs, logs[~np.isnan(logs).any(axis=1)])
         return ProtolithModel(f"{name}, paper's recipe ({fingerprint})", about, [], reference_range, paper)
 
-    contents = Estimator.trained(reference, rng)
+    contents = Estimator.trained(reference, rng).boosted(reference)
     logs, no_setting = reference.columns(reference.inputs), np.full(len(reference.logs), NOT_GIVEN)
     held_out = contents.predict(
         keep_only(logs, inputs, reference.inputs), no_setting, contents.outputs, reference.folds

@@ -1,5 +1,7 @@
 """Each metabasalt's protolith, and what the rock gained or lost."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -9,17 +11,19 @@ from geoml_backend.files import FilePath
 from geoml_backend.progress import track
 from geoml_backend.protolith.fresh_samples import Fresh
 from geoml_backend.protolith.immobility import mobile_suspects
-from geoml_backend.protolith.inputs import PAPER_ELEMENTS
+from geoml_backend.protolith.inputs import PAPER_ELEMENTS, keep_only
 from geoml_backend.protolith.model import ProtolithModel, load_protolith_model
 from geoml_backend.protolith.reconstruction import reconstruct
 from geoml_backend.protolith.request import Request
 from geoml_backend.protolith.result_columns import ResultColumns
-from geoml_backend.results import PROTOLITH_COLUMNS, record_step
+from geoml_backend.protolith.settings import NOT_GIVEN
+from geoml_backend.results import PROTOLITH_COLUMNS, provenance, record_step
 from geoml_backend.tables.columns import free_name
 from geoml_backend.tables.headers import AS_GIVEN
 from geoml_backend.tables.standard import standardize
 
 _CHUNK = 4096  # rows at a time: the networks' layers then stay in the processor's cache
+_UNLIKELY = 0.15  # of the probability that the setting has among basalts at large
 _OXIDE_OF = {"Cr": "Cr2O3", "Ni": "NiO"}
 
 
@@ -60,10 +64,9 @@ def mass_transfer(
     clashes = {name: free_name(f"{name}{AS_GIVEN}", table.columns) for name in added if name in table}
     results = pd.concat([table.rename(columns=clashes), added], axis=1)
 
-    suspects = mobile_suspects(request, suite)
-    for suspect in suspects:
-        warn(suspect)
-    results.attrs = dict(table.attrs)
+    for doubt in (*mobile_suspects(request, suite), *_doubts_of_setting(request)):
+        warn(doubt)
+    results.attrs = {**table.attrs, "geoml": {s: made for s, made in provenance(table).items() if s != "hot_spots"}}
     record_step(
         results,
         "protolith",
@@ -75,3 +78,17 @@ def mass_transfer(
         mass_change=request.mass_change,
     )
     return results
+
+
+def _doubts_of_setting(request: Request) -> Iterator[str]:
+    """A wrong setting biases every estimate, so name one that the rocks' own inputs speak against."""
+    model, classifier = request.model, request.model.setting_classifier
+    for code in np.unique(request.settings[request.judged]):
+        if classifier and code != NOT_GIVEN:
+            found = classifier.probabilities(request.used[request.judged & (request.settings == code)][:_CHUNK])
+            usual = classifier.probabilities(
+                keep_only(model.reference_range.imagined, request.inputs, model.contents.inputs)
+            )
+            if np.median(found[:, code]) < _UNLIKELY * usual[:, code].mean():
+                likely = model.settings[found.mean(axis=0).argmax()]
+                yield f"The rocks given as {model.settings[code]} look more like {likely}; check the setting."

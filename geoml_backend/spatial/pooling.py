@@ -9,7 +9,17 @@ from scipy.special import log_ndtr
 from geoml_backend.chemistry.elements import TRACE_ELEMENTS, analyte_named
 from geoml_backend.chemistry.name_lists import listed_names
 from geoml_backend.errors import GeoMLError, name_some
-from geoml_backend.results import ASSUMED, CHANGES, GAIN, LOSS, UNCHANGED, Z_90, log_mobility, mobility_elements
+from geoml_backend.results import (
+    ASSUMED,
+    CHANGES,
+    GAIN,
+    LABORATORY_SIGMA,
+    LOSS,
+    UNCHANGED,
+    Z_90,
+    log_mobility,
+    mobility_elements,
+)
 from geoml_backend.serpentine.labels import groups_of
 from geoml_backend.tables.columns import find_column
 
@@ -18,8 +28,6 @@ from geoml_backend.tables.columns import find_column
 SHARED_VARIANCE, SITE_VARIANCE = 0.5, 0.1
 # Fresh samples remove much of a suite's error. This still holds for a single one, and for an element that they lack.
 SHARED_WHEN_ANCHORED = 0.25
-# They may come from another laboratory, though, whose bias in a trace element (log10) no averaging removes.
-_LABORATORY_SIGMA = 0.015
 # A value is pulled in to this many standard deviations from its group, so that one slip cannot move a region.
 _CLIP = 2.0
 _MAX_ROUNDS, _SETTLED = 40, 2e-4
@@ -66,7 +74,8 @@ def evidence_of(results: pd.DataFrame, element: str) -> Evidence:
         value[rows], lean[rows], is_bound[rows], kind[rows] = np.log10(bound), 0, True, UNSTATED_LIMIT
         sigma[rows] = np.log10(protolith[rows] / numbers(f"{element}_protolith_lo")[rows]) / Z_90
     shared_part, anchored = np.full(len(results), SHARED_VARIANCE), numbers("fresh_used") > 0
-    bias = (_LABORATORY_SIGMA * (element in TRACE_ELEMENTS) / np.fmax(sigma[anchored], _LABORATORY_SIGMA)) ** 2
+    # No averaging removes the bias of the fresh samples' laboratory.
+    bias = (LABORATORY_SIGMA * (element in TRACE_ELEMENTS) / np.fmax(sigma[anchored], LABORATORY_SIGMA)) ** 2
     shared_part[anchored] = np.minimum(bias + SHARED_WHEN_ANCHORED * (1 - bias), 1 - SITE_VARIANCE)
     return Evidence(value, sigma, lean, is_bound, kind, shared_part)
 

@@ -58,8 +58,11 @@ def test_a_fresh_sample_of_an_unrelated_magma_does_little_harm(unaltered):
 def test_a_fresh_sample_that_is_no_basalt_is_left_out(unaltered):
     rhyolite = pd.DataFrame([{"sample": "R1", "Th": 12.0, "Nb": 12.0, "Zr": 180.0, "TiO2": 0.2, "Ba": 900.0}])
     with pytest.warns(gm.GeoMLWarning, match="R1"):
-        results = gm.mass_transfer(unaltered, fresh=rhyolite)
-    np.testing.assert_allclose(results["Ba_protolith"], gm.mass_transfer(unaltered)["Ba_protolith"])
+        results = gm.mass_transfer(unaltered, fresh=pd.concat([rhyolite, unaltered.head(2)]))
+    expected = gm.mass_transfer(unaltered, fresh=unaltered.head(2))
+    np.testing.assert_allclose(results["Ba_protolith"], expected["Ba_protolith"])
+    with pytest.raises(gm.GeoMLError, match="No fresh sample can be used"):
+        gm.mass_transfer(unaltered, fresh=rhyolite)
 
 
 def test_too_many_fresh_samples_are_refused(survey):

@@ -135,7 +135,8 @@ def test_the_setting_comes_from_a_name_or_a_column():
 
 
 def test_running_on_results_replaces_them(survey):
-    again = gm.mass_transfer(gm.mass_transfer(survey, mass_change=True, immobile="Zr,Ti,Y"))
+    earlier = gm.hot_spots(gm.mass_transfer(survey, mass_change=True, immobile="Zr,Ti,Y"), elements=["Rb"])
+    again = gm.mass_transfer(pd.DataFrame(earlier.drop(columns="geometry")))
     pd.testing.assert_frame_equal(again, gm.mass_transfer(survey))
 
 
@@ -173,3 +174,15 @@ def test_row_wise_functions_run_under_dask(function, table):
     samples = table()
     parts = dd.from_pandas(samples, npartitions=3).map_partitions(function, meta=function(samples.head(0)))
     pd.testing.assert_frame_equal(parts.compute(), function(samples), check_dtype=False, rtol=1e-9)
+
+
+def test_a_setting_that_the_rocks_speak_against_is_named(unaltered, recwarn):
+    gm.mass_transfer(unaltered, setting="MORB")
+    assert not [note for note in recwarn if note.category is gm.GeoMLWarning]
+    with pytest.warns(gm.GeoMLWarning, match="given as RIFT look more like MORB"):
+        gm.mass_transfer(unaltered, setting="RIFT")
+
+
+def test_a_blank_minor_oxide_does_not_turn_loss_on_ignition_into_a_loss():
+    hydrated = ROCKS.assign(**{name: ROCKS[name] * 0.9 for name in ANALYTES if name in ROCKS}).assign(Na2O=np.nan)
+    np.testing.assert_allclose(*(gm.mass_transfer(rocks)["CaO_mobility"] for rocks in (hydrated, ROCKS)), rtol=0.01)
