@@ -10,7 +10,6 @@ from pathlib import Path
 
 import geopandas as gpd
 import numpy as np
-import pandas as pd
 import pyarrow
 
 import geoml_backend as gm
@@ -30,6 +29,14 @@ start = time.perf_counter()
 results.to_file("bare.gpkg", use_arrow=sys.argv[1] == "arrow")
 print(spent + time.perf_counter() - start)
 """
+# One read in a new process, as users do it; imports are not counted.
+_FIRST_READ = """
+import pkgutil, sys, time
+read = pkgutil.resolve_name(sys.argv[1])
+start = time.perf_counter()
+read("million.csv")
+print(time.perf_counter() - start)
+"""
 
 
 def timed(action, repeats=3):
@@ -40,6 +47,10 @@ def timed(action, repeats=3):
         result = action()
         times.append(time.perf_counter() - start)
     return min(times), result
+
+
+def run_python(folder, *arguments):
+    return subprocess.run([sys.executable, *arguments], cwd=folder, check=True, capture_output=True).stdout
 
 
 def report(what, ours, theirs, unit="s"):
@@ -62,35 +73,43 @@ def against_the_paper(paper_model):
 
 
 def against_reading_and_writing(folder):
-    def run(*arguments):
-        return subprocess.run([sys.executable, *arguments], cwd=folder, check=True, capture_output=True).stdout
-
     metabasalts(ROWS).to_csv(folder / "rocks.csv", index=False)
-    ours, _ = timed(lambda: run("-m", "geoml_backend", "protolith", "rocks.csv", "-o", "out.gpkg"), repeats=1)
+    ours, _ = timed(
+        lambda: run_python(folder, "-m", "geoml_backend", "protolith", "rocks.csv", "-o", "out.gpkg"), repeats=1
+    )
     gpd.read_file(folder / "out.gpkg", use_arrow=True).to_parquet(folder / "results.parquet")
     for writer in ("default", "arrow"):
         (folder / "bare.gpkg").unlink(missing_ok=True)
-        theirs = float(run("-c", _BARE_READ_AND_WRITE, writer))
+        theirs = float(run_python(folder, "-c", _BARE_READ_AND_WRITE, writer))
         report(f"geoml protolith, against pandas and geopandas ({writer}) with nothing computed", ours, theirs)
 
 
-def growth(folder):
+def growth():
     rocks = metabasalts(10 * ROWS)
-    small, _ = timed(lambda: gm.mass_transfer(rocks.head(ROWS)))
-    report("mass_transfer on a million rows, against a tenth", timed(lambda: len(gm.mass_transfer(rocks)), 1)[0], small)
+    small, large = (timed(lambda n=n: len(gm.mass_transfer(rocks.head(n))), repeats=2)[0] for n in (ROWS, 10 * ROWS))
+    report("mass_transfer on a million rows, against a tenth", large, small)
     tracemalloc.start()
     results = gm.mass_transfer(rocks)
     peak = tracemalloc.get_traced_memory()[1] + pyarrow.total_allocated_bytes() + rocks.memory_usage(deep=True).sum()
     tracemalloc.stop()
     report("Its peak memory, against its result", peak / 1e9, results.memory_usage(deep=True).sum() / 1e9, "GB")
-    del results
-    rocks.to_csv(path := folder / "million.csv", index=False)
-    report("read_samples, against read_csv", *(timed(lambda r=r: r(path))[0] for r in (gm.read_samples, pd.read_csv)))
+
+
+def against_read_csv(folder):
+    rocks = metabasalts(10 * ROWS)
+    for table in (rocks, rocks[["sample", "latitude", "longitude", *PAPER_ELEMENTS[:5], *DEFAULT_INPUTS]]):
+        table.to_csv(folder / "million.csv", index=False)
+        ours, theirs = (
+            np.median([float(run_python(folder, "-c", _FIRST_READ, reader)) for _ in range(5)])
+            for reader in ("geoml_backend.read_samples", "pandas.read_csv")
+        )
+        report(f"read_samples on a million rows of {table.shape[1]} columns, against read_csv", ours, theirs)
 
 
 def print_ratios(paper_model=None):
     warnings.simplefilter("ignore")
-    against_the_paper(paper_model)
     with tempfile.TemporaryDirectory() as folder:
+        against_read_csv(Path(folder))
         against_reading_and_writing(Path(folder))
-        growth(Path(folder))
+    growth()
+    against_the_paper(paper_model)

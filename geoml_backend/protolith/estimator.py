@@ -48,7 +48,8 @@ class Estimator:
             features, half_width = self._tree_features(logs[rows], settings[rows]), estimate.half_width[rows]
             for column, name in enumerate(outputs):
                 if name in self.boosters:
-                    estimate.centre[rows, column] += self.boosters[name].predict(features) * half_width[:, column]
+                    miss = self.boosters[name].predict(features, num_threads=1)
+                    estimate.centre[rows, column] += miss * half_width[:, column]
         return estimate
 
     def _rows_with_default_inputs(self, logs: np.ndarray) -> np.ndarray:

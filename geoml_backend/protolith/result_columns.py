@@ -82,7 +82,9 @@ class ResultColumns:
         if request.anchors:
             counts = np.array([*map(len, request.anchors.rows_of_suite), 0])
             columns["fresh_used"] = counts[np.where(request.judged, request.suites, NO_SUITE)]
+        unjudged = np.flatnonzero(~request.judged)
         for name, values in self._numbers.items():
+            values[unjudged] = _NO_CALL if name in self._labels else np.nan
             columns[name] = _text(values, self._labels[name]) if name in self._labels else values
         return pd.DataFrame(columns, index=request.samples.index, copy=False)
 
@@ -100,14 +102,12 @@ class ResultColumns:
 
     def _put(self, name: str, rows: np.ndarray, values: np.ndarray) -> None:
         if name not in self._numbers:
-            self._numbers[name] = np.full(len(self._request.samples), np.nan)
+            self._numbers[name] = np.empty(len(self._request.samples), values.dtype)
         self._numbers[name][rows] = values
 
     def _label(self, name: str, rows: np.ndarray, codes: np.ndarray, labels: Sequence[str]) -> None:
-        if name not in self._labels:
-            self._numbers[name] = np.full(len(self._request.samples), _NO_CALL, np.int8)
-            self._labels[name] = labels
-        self._numbers[name][rows] = codes
+        self._labels[name] = labels
+        self._put(name, rows, codes.astype(np.int8))
 
 
 def _power(logs: np.ndarray) -> np.ndarray:

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from geoml_backend.chemistry.elements import ANALYTES
 from geoml_backend.errors import warn
 from geoml_backend.files import FilePath
-from geoml_backend.progress import track
+from geoml_backend.parallel import in_threads
 from geoml_backend.protolith.fresh_samples import Fresh
 from geoml_backend.protolith.immobility import mobile_suspects
 from geoml_backend.protolith.inputs import PAPER_ELEMENTS, keep_only
@@ -58,8 +59,16 @@ def mass_transfer(
     elements = [name for name in dict.fromkeys([*PAPER_ELEMENTS, *held]) if name in model.contents.outputs]
 
     columns, judged = ResultColumns(request, elements), np.flatnonzero(request.judged)
-    for rows in track(np.array_split(judged, len(judged) // _CHUNK + 1), "Reconstructing protoliths"):
+
+    def fill(rows: np.ndarray) -> None:
         columns.add(rows, reconstruct(request, rows, elements))
+
+    first, *others = np.array_split(judged, len(judged) // _CHUNK + 1)
+    fill(first)  # alone, as it also creates the columns
+    if others:
+        # Whole chunks side by side are twice as fast as threads within each small matrix product.
+        with threadpool_limits(1, "blas"):
+            in_threads(fill, others, "Reconstructing protoliths")
     added = columns.frame()
     clashes = {name: free_name(f"{name}{AS_GIVEN}", table.columns) for name in added if name in table}
     results = pd.concat([table.rename(columns=clashes), added], axis=1)

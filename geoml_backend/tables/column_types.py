@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from geoml_backend.parallel import in_threads
 from geoml_backend.tables.cells import NUMBER, matches, raw_text, read_text
 from geoml_backend.tables.headers import CONTENT, parse_header, plain_text
 
@@ -17,8 +18,9 @@ _GAP = r"(?i)^(nan?|n/a|null|#n/a)$"
 
 
 def typed_frame(cells: pa.Table, marks: str, text_columns: Collection[str] = ()) -> pd.DataFrame:
-    columns = {name: _typed(name, cells[name], marks, name in text_columns) for name in cells.column_names}
-    return pd.DataFrame(columns, index=pd.RangeIndex(cells.num_rows), copy=False)
+    names = cells.column_names
+    columns = in_threads(lambda name: _typed(name, cells[name], marks, name in text_columns), names, "Reading columns")
+    return pd.DataFrame(dict(zip(names, columns, strict=True)), index=pd.RangeIndex(cells.num_rows), copy=False)
 
 
 def tidy_text(text: pa.ChunkedArray) -> pa.ChunkedArray:

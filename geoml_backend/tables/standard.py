@@ -47,7 +47,7 @@ def standardize(frame: pd.DataFrame) -> pd.DataFrame:
 
 def contents(frame: pd.DataFrame, analytes: Sequence[str]) -> np.ndarray:
     """The analytes of a standard frame as (rows, analytes); Cr and Cr2O3, Ni and NiO fill each other's gaps."""
-    values = np.full((len(frame), len(analytes)), np.nan)
+    values = np.full((len(frame), len(analytes)), np.nan, order="F")
     for place, analyte in enumerate(analytes):
         if analyte in frame:
             values[:, place] = frame[analyte].to_numpy(float, na_value=np.nan)

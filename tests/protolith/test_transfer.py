@@ -163,6 +163,11 @@ def test_bad_options_are_named(survey, options, message):
         gm.mass_transfer(survey, **options)
 
 
+def test_a_large_table_gives_each_row_the_numbers_of_a_small_one():
+    many = gm.mass_transfer(pd.concat([ROCKS] * 1100), mass_change=True)
+    pd.testing.assert_frame_equal(many, pd.concat([gm.mass_transfer(ROCKS, mass_change=True)] * 1100), rtol=1e-9)
+
+
 def test_an_empty_table_gets_the_same_columns(survey):
     assert list(gm.mass_transfer(survey.iloc[:0]).columns) == list(gm.mass_transfer(survey).columns)
 
