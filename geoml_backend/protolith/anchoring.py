@@ -73,8 +73,8 @@ class Anchoring:
         anchors: Anchors,
         outputs: list[str],
     ) -> Estimate:
-        # Anchoring was learnt in cross-validation, where the trees have no part.
-        estimator, columns = estimator.unboosted(), places(outputs, estimator.outputs)
+        # Anchoring was learnt on the networks alone, since the trees saw every publication.
+        estimator, columns = estimator.unrefined(), places(outputs, estimator.outputs)
         result = Estimate(*np.empty((3, len(logs), len(columns))))
         for episodes in group_episodes(logs, settings, suites, anchors.rows_of_suite):
             targets, fresh = episodes.targets, anchors.rocks

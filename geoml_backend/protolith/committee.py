@@ -14,7 +14,6 @@ FOLDS = 6
 TAIL = 0.05
 # Errors are absolute, but rounded off within this fraction of an output's spread.
 _ROUNDING = 0.05
-_LARGEST_QUIRK = 0.2
 
 
 @dataclass(frozen=True)
@@ -82,13 +81,14 @@ class Committee:
         ]
         committee = cls(members, origin, unit, np.ones((2, len(unit))))
         held_out = committee.predict(examples.features, np.arange(len(unit)), examples.folds)
-        misses = (examples.truth - held_out.centre) / examples.spread
-        # Part of one member's miss is its own quirk, which the committee's mean does not share.
-        quirks = (committee.predict(examples.features, np.arange(len(unit))).centre - held_out.centre) / examples.spread
-        share = np.median(np.abs(quirks), axis=0) / np.nanmedian(np.abs(misses), axis=0)
-        misses *= np.sqrt(1 - np.minimum(share, _LARGEST_QUIRK) ** 2)
-        reaches = np.array([-misses / held_out.below, misses / held_out.above])
-        return replace(committee, stretch=np.nanquantile(reaches, 1 - TAIL, axis=1))
+        held_out = Estimate(held_out.centre, held_out.below * examples.spread, held_out.above * examples.spread)
+        return replace(committee, stretch=calibration(examples.truth, held_out))
+
+
+def calibration(truth: np.ndarray, held_out: Estimate) -> np.ndarray:
+    """The factors on each output's reach below and above that leave 5% of the truth beyond each end."""
+    misses = truth - held_out.centre
+    return np.nanquantile([-misses / held_out.below, misses / held_out.above], 1 - TAIL, axis=1)
 
 
 def _epoch(draw: Callable[[], Examples], left_out: int, origin: np.ndarray, unit: np.ndarray) -> Epoch:

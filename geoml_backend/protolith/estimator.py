@@ -1,31 +1,24 @@
 """The contents of a fresh basalt from any subset of its immobile elements."""
 
 from dataclasses import dataclass, replace
-from itertools import combinations
 from typing import ClassVar, Self
 
-import lightgbm
 import numpy as np
 
-from geoml_backend.progress import track
 from geoml_backend.protolith.committee import Committee, Estimate, Examples
 from geoml_backend.protolith.encoding import Encoder
-from geoml_backend.protolith.inputs import DEFAULT_INPUTS, PAPER_ELEMENTS, PAPER_OUTPUTS, keep_only, places
+from geoml_backend.protolith.inputs import DEFAULT_INPUTS, PAPER_ELEMENTS, keep_only, places
 from geoml_backend.protolith.network import Shape
 from geoml_backend.protolith.reference import MIN_ROWS, Reference, draw_input_sets
+from geoml_backend.protolith.refinement import Refinement
 from geoml_backend.protolith.settings import NOT_GIVEN
 
-_TREES = 20
-_TREE_PARAMETERS = {
-    **{"objective": "huber", "alpha": 0.25, "num_leaves": 40, "min_data_in_leaf": 30, "learning_rate": 0.12},
-    **{"deterministic": True, "force_col_wise": True, "verbose": -1},
-}
 _INPUT_NOISE = 0.01  # log10 units, about a good laboratory's scatter
 
 
 @dataclass(frozen=True)
 class Estimator:
-    """A committee of networks, with LightGBM fitted to what they miss of the paper's elements."""
+    """A committee of networks for any inputs, refined where they are the default ones."""
 
     SHAPE: ClassVar[Shape] = Shape(hidden=(128, 128, 128), epochs=120, weight_decay=0.045)
     SUBJECT: ClassVar[str] = "protoliths"
@@ -34,7 +27,7 @@ class Estimator:
     outputs: list[str]
     encoder: Encoder
     committee: Committee
-    boosters: dict[str, lightgbm.Booster]
+    refinement: Refinement | None = None
 
     def predict(
         self, logs: np.ndarray, settings: np.ndarray, outputs: list[str], folds: np.ndarray | None = None
@@ -44,20 +37,13 @@ class Estimator:
         Given the folds of reference rocks, each is judged only by what never saw its publication.
         """
         estimate = self.committee.predict(self.encoder.features(logs, settings), places(outputs, self.outputs), folds)
-        if folds is None and self.boosters and len(rows := self._rows_with_default_inputs(logs)):
-            features, half_width = self._tree_features(logs[rows], settings[rows]), estimate.half_width[rows]
-            for column, name in enumerate(outputs):
-                if name in self.boosters:
-                    miss = self.boosters[name].predict(features, num_threads=1)
-                    estimate.centre[rows, column] += miss * half_width[:, column]
+        is_default = np.isin(self.inputs, DEFAULT_INPUTS)
+        if self.refinement and (rows := (np.isnan(logs) != is_default).all(axis=1)).any():
+            plain = Estimate(estimate.centre[rows], estimate.below[rows], estimate.above[rows])
+            if folds is None:
+                plain = self.refinement.boosted(plain, logs[rows][:, is_default], settings[rows], outputs)
+            estimate.overwrite(rows, self.refinement.calibrated(plain, outputs))
         return estimate
-
-    def _rows_with_default_inputs(self, logs: np.ndarray) -> np.ndarray:
-        return np.flatnonzero((np.isnan(logs) != np.isin(self.inputs, DEFAULT_INPUTS)).all(axis=1))
-
-    def _tree_features(self, logs: np.ndarray, settings: np.ndarray) -> np.ndarray:
-        contents = logs[:, np.isin(self.inputs, DEFAULT_INPUTS)]
-        return np.column_stack([contents, *(a - b for a, b in combinations(contents.T, 2)), settings])
 
     @classmethod
     def names(cls, reference: Reference) -> tuple[list[str], list[str]]:
@@ -97,28 +83,28 @@ class Estimator:
             truth = hide_given(truth[rows], outputs, logs, inputs)
             return Examples(features, truth, weights, reference.folds[rows], np.ones((len(rows), 1)))
 
-        return cls(
-            inputs, outputs, encoder, Committee.trained(draw_examples, cls.SHAPE, rng, f"Learning {cls.SUBJECT}"), {}
-        )
+        committee = Committee.trained(draw_examples, cls.SHAPE, rng, f"Learning {cls.SUBJECT}")
+        return cls(inputs, outputs, encoder, committee)
 
-    def boosted(self, reference: Reference) -> Self:
-        """Add trees for the default inputs. On other sets, which are too many to learn one by one, they do not help."""
+    def refined(self, reference: Reference) -> Self:
+        """From the rocks that have the default inputs, each once with its setting and once without."""
         logs = keep_only(reference.columns(self.inputs), DEFAULT_INPUTS, self.inputs)
-        once = self._rows_with_default_inputs(logs)
-        rows = np.tile(once, 2)
-        settings = np.concatenate([reference.setting_codes[once], np.full(len(once), NOT_GIVEN)])
-        outputs = [name for name in PAPER_OUTPUTS if name in self.outputs]
-        fitted, features = self.predict(logs[rows], settings, outputs), self._tree_features(logs[rows], settings)
-        misses = (reference.columns(outputs)[rows] - fitted.centre) / fitted.half_width
-        boosters = {}
-        for name, miss in zip(track(outputs, "Boosting"), misses.T, strict=True):
-            if (known := ~np.isnan(miss)).sum() >= MIN_ROWS:
-                examples = lightgbm.Dataset(features[known], miss[known], init_score=np.zeros(known.sum()))
-                boosters[name] = lightgbm.train(_TREE_PARAMETERS, examples, _TREES)
-        return replace(self, boosters=boosters)
+        once = np.flatnonzero((~np.isnan(logs)).sum(axis=1) == len(DEFAULT_INPUTS))
+        if len(once) < MIN_ROWS:
+            return self
+        rows, settings = (
+            np.tile(once, 2),
+            np.concatenate([reference.setting_codes[once], np.full(len(once), NOT_GIVEN)]),
+        )
+        truth = hide_given(reference.logs[rows], self.outputs, logs[rows], self.inputs)
+        held_out, together = (
+            self.predict(logs[rows], settings, self.outputs, folds) for folds in (reference.folds[rows], None)
+        )
+        given = logs[rows][:, np.isin(self.inputs, DEFAULT_INPUTS)]
+        return replace(self, refinement=Refinement.fitted(given, settings, self.outputs, truth, held_out, together))
 
-    def unboosted(self) -> Self:
-        return replace(self, boosters={})
+    def unrefined(self) -> Self:
+        return replace(self, refinement=None)
 
 
 def hide_given(truth: np.ndarray, outputs: list[str], logs: np.ndarray, inputs: list[str]) -> np.ndarray:

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from lightgbm.basic import LightGBMError
 
 from geoml_backend.files import FilePath
 from geoml_backend.model_file import read_model, write_model
 from geoml_backend.protolith.anchoring import Anchoring
 from geoml_backend.protolith.estimator import Estimator
-from geoml_backend.protolith.inputs import DEFAULT_INPUTS, MIN_INPUTS, choose_inputs
+from geoml_backend.protolith.inputs import DEFAULT_INPUTS, MIN_INPUTS, choose_inputs, keep_only
 from geoml_backend.protolith.mass_change import MassEstimator
 from geoml_backend.protolith.paper_recipe import PaperEstimator
 from geoml_backend.protolith.reference_range import ReferenceRange
@@ -66,8 +67,12 @@ def load_protolith_model(model: ProtolithModel | FilePath | None = None) -> Prot
 
 def _built(content: dict[str, Any]) -> ProtolithModel:
     """A trial estimate shows now, and not in the middle of a run, whether the parts fit together."""
-    model = from_plain(ProtolithModel, content)
-    model.contents.predict(model.reference_range.imagined[:1], np.array([NOT_GIVEN]), model.contents.outputs)
+    try:
+        model = from_plain(ProtolithModel, content)
+        logs = keep_only(model.reference_range.imagined[:1], model.chosen_inputs(None), model.contents.inputs)
+        model.contents.predict(logs, np.array([NOT_GIVEN]), model.contents.outputs)
+    except LightGBMError as error:
+        raise ValueError("damaged trees") from error
     return model
 
 

@@ -37,8 +37,5 @@ def from_plain(kind: Any, plain: Any) -> Any:
     if origin is list:
         return [from_plain(members[0], item) for item in plain]
     if kind is lightgbm.Booster:
-        try:
-            return lightgbm.Booster(model_str=plain)
-        except lightgbm.basic.LightGBMError as error:
-            raise ValueError("damaged trees") from error
+        return lightgbm.Booster(model_str=plain)
     return np.array(plain, dtype=float) if kind is np.ndarray else plain

@@ -65,7 +65,8 @@ def train_protolith(
         reference_range = ReferenceRange.fitted(inputs, logs[~np.isnan(logs).any(axis=1)])
         return ProtolithModel(f"{name}, paper's recipe ({fingerprint})", about, [], reference_range, paper)
 
-    contents = Estimator.trained(reference, rng).boosted(reference)
+    networks = Estimator.trained(reference, rng)
+    contents = networks.refined(reference)
     logs, no_setting = reference.columns(reference.inputs), np.full(len(reference.logs), NOT_GIVEN)
     held_out = contents.predict(
         keep_only(logs, inputs, reference.inputs), no_setting, contents.outputs, reference.folds
@@ -83,7 +84,7 @@ def train_protolith(
         settings=reference.settings,
         reference_range=ReferenceRange.fitted(reference.inputs, drawn),
         contents=contents,
-        contents_anchoring=Anchoring.trained(contents, reference, rocks, rng),
+        contents_anchoring=Anchoring.trained(networks, reference, rocks, rng),
         mass=mass,
         mass_anchoring=Anchoring.trained(mass, reference, rocks, rng) if mass else None,
         setting_classifier=SettingClassifier.trained(reference, contents.encoder, rng),

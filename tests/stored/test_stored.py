@@ -44,4 +44,4 @@ def test_a_serpentine_classifier_and_saved_clusters():
 def test_a_surface():
     surface = gm.read_surface(VERSION_1 / "surface.tif")
     assert surface.element == "Rb"
-    assert np.nanmean(surface.log_mobility) == pytest.approx(0.07565, abs=1e-4)
+    assert np.nanmean(surface.log_mobility) == pytest.approx(0.07616, abs=1e-4)
