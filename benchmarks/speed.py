@@ -133,7 +133,8 @@ def cell(folder, name, way):
     for earlier in Path(folder).glob("out.*"):
         earlier.unlink()
     seconds, gigabytes = in_new_process(folder, "benchmarks.speed", "--measure", name, way)
-    return f"{float(seconds):.3g} s, {gigabytes:.1f} GB"
+    # QGIS does not wait for the backend to end, so the system does not report that process's memory.
+    return f"{float(seconds):.3g} s" + (f", {gigabytes:.1f} GB" if way != "qgis" else "")
 
 
 def main():

@@ -90,5 +90,5 @@ def read_layer(path: Path, name: str) -> tuple[pd.DataFrame, Stamp | None]:
         frame = frame.astype(dict.fromkeys(empty, float)) if is_json else frame
     if shapes is None:
         return frame, stamp
-    frame = gpd.GeoDataFrame(frame.rename(columns={"geometry": "geometry_as_given"}).copy(), geometry=shapes)
+    frame = gpd.GeoDataFrame(frame.rename(columns={"geometry": "geometry_as_given"}), geometry=shapes)
     return (frame.to_crs(stamp.crs) if stamp and stamp.crs else frame), stamp
