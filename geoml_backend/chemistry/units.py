@@ -28,7 +28,7 @@ _SPELLINGS = {
     "ppt": rf"ppt|{_ratio('pg', 'g')}|{_ratio('ng', 'kg')}",
     "ppm": rf"(?:wt[. ]*)?ppmw?|{_ratio(_MICRO + 'g', 'g')}|{_ratio('mg', 'kg')}|{_ratio('g', 't')}|gpt|г/т|{_TEN}6",
     "mg/g": rf"{_ratio('mg', 'g')}|{_ratio('g', 'kg')}",
-    "wt%": r"(?:wt|weight|mass|gew|ma|масс?|w)[-._ ]*(?:%|pct|percent|per cent|perc)|wt|pct|percent|cg/g|g ?/ ?100 ?g",
+    "wt%": r"(?:wt|weight|mass|gew|ma|масс?|w)[-._ ]*(?:%|pct|per ?cents?|perc)|wt|pct|percents?|cg/g|g ?/ ?100 ?g",
 }
 _PERCENT_SIGN = r"%(?:\s*\(?(?:m/m|w/w|wt)\)?)?"
 _UNIT = re.compile(

@@ -34,6 +34,7 @@ def add_table_arguments(parser: ArgumentParser, required: bool = True) -> None:
         ("--column", "HEADER=MEANING", 'what a column holds, such as "Ti=Ti ppm", "Lab no=sample" or "Y=ignore"'),
         ("--positions", "TABLE", "a second table, with the positions of the samples or localities"),
         ("--join-on", "COLUMN", "the column that the table of positions shares (default: sample, else locality)"),
+        ("--encoding", "NAME", "of text files that are not Unicode, such as cp1250 or gbk (default: Western)"),
     ):
         group.add_argument(flag, action=_ReadingOption, dest="reading", metavar=metavar, help=purpose)
     group.add_argument(

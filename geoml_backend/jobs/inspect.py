@@ -8,10 +8,10 @@ import pandas as pd
 from geoml_backend.chemistry.units import PPM_PER_UNIT, SPECIES, usual_unit
 from geoml_backend.errors import name_some
 from geoml_backend.jobs import Report
-from geoml_backend.tables.columns import ROLE_CHOICES
+from geoml_backend.tables.columns import READ, ROLE_CHOICES
 from geoml_backend.tables.headers import CONTENT, LIMIT, NOT_CONTENT, OTHER, UNCLEAR
 from geoml_backend.tables.merging import USUAL_INPUTS
-from geoml_backend.tables.reading import Reading, read_table, require_analyses
+from geoml_backend.tables.reading import Reading, ReadingOptions, read_together, require_analyses
 from geoml_backend.tables.standard import Standardizer, contents
 
 _WHY_UNUSED = {NOT_CONTENT: "a ratio, error, unit or result, not a content", UNCLEAR: "its header is unclear"}
@@ -26,7 +26,7 @@ _USES = {
 
 def run(table: str, reading: dict[str, Any] | None = None, allow_no_analyses: bool = False) -> Report:
     """`allow_no_analyses` lets a panel list the columns of a table in which none was recognised."""
-    read = read_table(table, **(reading or {}))
+    [read] = read_together([table], ReadingOptions(**reading or {}))
     if not allow_no_analyses:
         require_analyses(read, table)
     samples = read.samples
@@ -34,9 +34,10 @@ def run(table: str, reading: dict[str, Any] | None = None, allow_no_analyses: bo
         "rows": len(samples),
         "part": read.table.part,
         "parts": read.table.parts,
+        "encoding": read.table.encoding,
         "crs": samples.crs and samples.crs.to_string(),
         "analytes": list(read.columns.values),
-        "columns": [_describe(read.columns, name) for name in read.columns.meanings if name != "geometry"],
+        "columns": [_describe(read.columns, name) for name in read.columns.meanings if name not in ("geometry", READ)],
         "usable": _usable_rows(samples),
         "notes": read.columns.findings.messages,
         "choices": {"roles": list(ROLE_CHOICES), "analytes": list(SPECIES), "units": list(PPM_PER_UNIT)},
@@ -88,7 +89,8 @@ def _summary(read: Reading, details: dict[str, Any]) -> str:
     ]
     widths = [max(len(row[place]) for row in cells) for place in range(4)]
     turned = ", one in each column of the file" * (read.table.row_word == "column")
-    lines = [f"{details['rows']:,} rows{turned}" + (f", from '{details['part']}'" if details["part"] else ""), ""]
+    origin = f", from '{details['part']}'" if details["part"] else f", in the encoding {details['encoding']}"
+    lines = [f"{details['rows']:,} rows{turned}{origin}", ""]
     lines += [
         f"{name:{widths[0]}}  {meaning:{widths[1]}}  {unit:{widths[2]}}  {count:>{widths[3]}}  {note}".rstrip()
         for name, meaning, unit, count, note in cells

@@ -25,15 +25,18 @@ BELOW = re.compile(
     r"(?:<|b|below|u)[. ]*(?:d[. ]*l|l[. ]*o[. ]*[dqr]|l?ld|mdl|det\w*[. ]*(?:lim\w*)?|d)\.?|<|lod|dl|tr\.?|trace|"
     r"not detected|b\.?l\.?"
 )
-_NOTED_NUMBER = re.compile(rf"(<=?|≤|less than)? ?({NUMBER}) ?(?:(?:±|\+/?-) ?[\d.,]+|\([\d.,]+\)|\[\d+\]|\*+|[a-d])?")
+_NOTED_NUMBER = re.compile(
+    rf"(?:(<=?|≤|less than)|(>=?|≥|(?:more|greater) than))? ?({NUMBER}) ?"
+    r"(?:(?:±|\+/?-) ?[\d.,]+|\([\d.,]+\)|\[\d+\]|\*+|[a-d])?"
+)
 _EITHER_WAY = r"^[+-]?[1-9]\d{0,2}MARK\d{3}$"  # 1,234 and 1.234
 _ROWS_FOR_EVIDENCE = 2000
 
 
 @dataclass(frozen=True)
 class Cells:
-    value: np.ndarray  # the number, or the limit where below detection (0 if unstated); otherwise NaN
-    below: np.ndarray
+    value: np.ndarray  # the number, or the limit that the content lies beyond (0 if unstated); otherwise NaN
+    side: np.ndarray  # −1 below detection, +1 above range, otherwise 0
     unreadable: np.ndarray
 
 
@@ -60,7 +63,7 @@ def decimal_marks(columns: Iterable[Text]) -> str:
     """The decimal marks that a table's first rows prove it to use: `0,5` proves a comma, `1,500` nothing."""
     heads = [column[:_ROWS_FOR_EVIDENCE].cast(pa.string()) for column in columns]
     text = pa.chunked_array([chunk for head in heads for chunk in getattr(head, "chunks", [head])], pa.string())
-    proof = r"^[\s<+-]*(?:[\d.,]*\dMARK(?:\d{1,2}|\d{4,})|(?:0?|\d{4,})MARK\d+)\s*$"
+    proof = r"^[\s<>+-]*(?:[\d.,]*\dMARK(?:\d{1,2}|\d{4,})|(?:0?|\d{4,})MARK\d+)\s*$"
     return "".join(mark for mark in ".," if matches(text, proof.replace("MARK", f"[{mark}]")).any())
 
 
@@ -69,18 +72,18 @@ def read_cells(column: pd.Series, marks: str, unit: str = "") -> Cells:
     if holds_numbers(column):
         value = column.to_numpy(float, na_value=np.nan)
         infinite = np.isinf(value)
-        return Cells(np.where(infinite, np.nan, value), np.zeros(len(value), bool), infinite)
+        return Cells(np.where(infinite, np.nan, value), np.zeros(len(value), np.int8), infinite)
     return read_text(as_text(column), marks, unit)
 
 
 def read_text(text: pa.Array, marks: str, unit: str = "") -> Cells:
     odd = ~matches(text, f"^{NUMBER}$") & text.is_valid().to_numpy(zero_copy_only=False)
-    below, unreadable, scale = np.zeros(len(text), bool), np.zeros(len(text), bool), np.ones(len(text))
+    side, unreadable, scale = np.zeros(len(text), np.int8), np.zeros(len(text), bool), np.ones(len(text))
     if odd.any():
         distinct = text.filter(odd).dictionary_encode()
         codes = distinct.indices.to_numpy()
         numbers, *flags = zip(*(_read_odd_cell(cell, unit) for cell in distinct.dictionary.to_pylist()), strict=True)
-        below[odd], unreadable[odd], scale[odd] = (np.array(flag)[codes] for flag in flags)
+        side[odd], unreadable[odd], scale[odd] = (np.array(flag)[codes] for flag in flags)
         text = pc.replace_with_mask(text, pa.array(odd), pa.array(numbers, text.type).take(codes))
     value = pc.replace_substring(text, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False) * scale
     for mark in ".,":
@@ -93,7 +96,7 @@ def read_text(text: pa.Array, marks: str, unit: str = "") -> Cells:
                 unreadable |= _settle_thousands(value, either, marks)
     unreadable |= np.isinf(value)
     value[unreadable] = np.nan
-    return Cells(value, below & ~unreadable, unreadable)
+    return Cells(value, side * ~unreadable, unreadable)
 
 
 def _settle_thousands(value: np.ndarray, either: np.ndarray, marks: str) -> np.ndarray:
@@ -112,19 +115,20 @@ def _settle_thousands(value: np.ndarray, either: np.ndarray, marks: str) -> np.n
     return either & ~thousands & (len(marks) == 1)
 
 
-def _read_odd_cell(cell: str, unit: str) -> tuple[str | None, bool, bool, float]:
-    """A cell's plain number, whether that is a limit, whether it is unreadable, and the factor to `unit`."""
+def _read_odd_cell(cell: str, unit: str) -> tuple[str | None, int, bool, float]:
+    """A cell's plain number, its side if it is a limit, whether it is unreadable, and the factor to `unit`."""
     text = re.sub("[−–]", "-", plain_text(cell)).strip("'\x00")
     if MISSING.fullmatch(text) or unit_named(text):
-        return None, False, False, 1.0
+        return None, 0, False, 1.0
     if BELOW.fullmatch(text.rstrip("*")):
-        return "0", True, False, 1.0
+        return "0", -1, False, 1.0
     text, units = split_units(text) if unit else (text, set())
     text = re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", text.strip())
     for group, decimal in (",.", ".,"):
-        if re.fullmatch(rf"[<+-]?\d{{1,3}}(?:(?:[{group}]\d{{3}})+[{decimal}]\d+|(?:[{group}]\d{{3}}){{2,}})", text):
+        if re.fullmatch(rf"[<>+-]?\d{{1,3}}(?:(?:[{group}]\d{{3}})+[{decimal}]\d+|(?:[{group}]\d{{3}}){{2,}})", text):
             text = text.replace(group, "") + "e0"
     match = _NOTED_NUMBER.fullmatch(text)
-    if not match or not match[2].isascii():
-        return None, False, True, 1.0
-    return match[2], bool(match[1]), False, PPM_PER_UNIT[units.pop()] / PPM_PER_UNIT[unit] if units else 1.0
+    if not match or not match[3].isascii():
+        return None, 0, True, 1.0
+    scale = PPM_PER_UNIT[units.pop()] / PPM_PER_UNIT[unit] if units else 1.0
+    return match[3], bool(match[2]) - bool(match[1]), False, scale

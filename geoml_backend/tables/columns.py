@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from geoml_backend.chemistry.units import unit_named
+from geoml_backend.chemistry.units import split_units, unit_named
 from geoml_backend.errors import GeoMLError, name_some
+from geoml_backend.tables.affixes import parse_headers
 from geoml_backend.tables.cells import holds_numbers, read_cells
 from geoml_backend.tables.coordinates import read_pairs
 from geoml_backend.tables.headers import (
@@ -17,6 +18,7 @@ from geoml_backend.tables.headers import (
     OTHER,
     PAIRS,
     Meaning,
+    hemisphere_in,
     parse_header,
     plain_text,
     without_repeat_number,
@@ -24,6 +26,7 @@ from geoml_backend.tables.headers import (
 
 Meanings = dict[str, Meaning]
 
+READ = "geoml_read"  # the column that marks rows whose standard columns are final
 IGNORED = "ignore"
 ROLE_CHOICES = ("sample", "latitude", "longitude", "easting", "northing", IGNORED)
 _LARGEST_YTTRIUM = 1000
@@ -34,15 +37,30 @@ _SUBDIVISION = re.compile(
 
 def find_column(frame: pd.DataFrame, name: str) -> str:
     """The column that an option names: exactly, or else regardless of case, spaces and punctuation."""
-    if name in frame.columns:
+    if (found := column_named(frame.columns, name)) is None:
+        raise no_such_column(name, frame.columns)
+    return found
+
+
+def column_named(columns: Collection[str], name: str) -> str | None:
+    if name in columns:
         return name
     for simplify in (plain_text, lambda text: re.sub(r"[\s_.-]+", "", plain_text(text))):
-        found = [column for column in frame.columns if simplify(column) == simplify(name)]
-        if len(found) == 1:
-            return found[0]
-        if found:
+        found = [column for column in columns if simplify(column) == simplify(name)]
+        if len(found) > 1:
             raise GeoMLError(f"'{name}' could be any of the columns {name_some(found)}; spell it exactly.")
-    raise GeoMLError(f"The table has no column '{name}'; its columns are {name_some(frame.columns, 12)}.")
+        if found:
+            return found[0]
+    return None
+
+
+def no_such_column(name: str, columns: Iterable[str]) -> GeoMLError:
+    return GeoMLError(f"The table has no column '{name}'; its columns are {name_some(columns, 12)}.")
+
+
+def choices_for(columns: Collection[str], choices: Mapping[str, str]) -> dict[str, str]:
+    """Those of the user's choices that concern some columns, under the exact names of these."""
+    return {found: choice for name, choice in choices.items() if (found := column_named(columns, name)) is not None}
 
 
 def free_name(name: str, taken: Collection[Hashable]) -> str:
@@ -85,17 +103,28 @@ def parse_choice(choice: str) -> Meaning:
 
 
 def column_meanings(frame: pd.DataFrame, choices: Mapping[str, str] | None = None) -> Meanings:
-    """What each column holds, by its header, its neighbours and the user's choices."""
-    meanings = {name: parse_header(str(name)) for name in frame.columns}
-    chosen = {find_column(frame, name): parse_choice(choice) for name, choice in (choices or {}).items()}
+    """What each column holds, by its header, its neighbours and the user's choices for some of them."""
+    chosen = {name: _with_unit_of(str(name), parse_choice(choice)) for name, choice in (choices or {}).items()}
+    meanings = dict(zip(frame.columns, parse_headers(list(map(str, frame.columns)), chosen), strict=True))
     meanings |= _by_context(frame, meanings) | chosen
-    if (coordinate := _y_coordinate(frame, meanings)) is not None:
+    if READ not in meanings and (coordinate := _y_coordinate(frame, meanings)) is not None:
         meanings[coordinate] = Meaning("y")
     sample = _sample_column(frame, meanings)
     meanings |= {name: Meaning() for name, meaning in meanings.items() if meaning.role == "sample"}
     if sample is not None:
         meanings[sample] = chosen.get(sample, Meaning("sample"))
     return meanings
+
+
+def _with_unit_of(header: str, choice: Meaning) -> Meaning:
+    """A choice that names no unit or hemisphere keeps the header's."""
+    units = split_units(plain_text(header))[1]
+    if choice.role == CONTENT and not choice.unit and len(units) == 1:
+        return replace(choice, unit=units.pop())
+    if choice.role in ("latitude", "longitude") and not choice.unit:
+        side = hemisphere_in(header)
+        return replace(choice, unit=side if side in ("NS" if choice.role == "latitude" else "EW") else "")
+    return choice
 
 
 def _by_context(frame: pd.DataFrame, meanings: Meanings) -> Meanings:
@@ -152,7 +181,7 @@ def _sample_column(frame: pd.DataFrame, meanings: Meanings) -> str | None:
         (name for name, meaning in meanings.items() if meaning.role == "sample"),
         key=lambda name: (not meanings[name].chosen, name != "sample", meanings[name].rank),
     )
-    if len(named) == 1 and named[0] == "sample":
+    if named[:1] == ["sample"] and (len(named) == 1 or READ in meanings):
         return "sample"
     # Microprobe software keeps the name of a spot in its comment.
     comments = [name for name in meanings if plain_text(name) == "comment" and not meanings[name].chosen]

@@ -23,6 +23,7 @@ class Grid:
     ends_midline: bool = False
     spaced: bool = False  # separated by runs of spaces, so that an empty cell leaves no trace
     header: list[str] | None = None  # the first row, which columns of floats cannot hold
+    encoding: str | None = None  # of a text file
 
     def rows(self, start: int, count: int) -> list[list[str]]:
         rows = rows_of(self.cells.slice(start, count))

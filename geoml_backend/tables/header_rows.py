@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from geoml_backend.chemistry.units import MAJOR_ELEMENTS, is_element, split_units, unit_named
+from geoml_backend.tables.affixes import parse_headers
 from geoml_backend.tables.cells import BELOW, MISSING, NUMBER
 from geoml_backend.tables.headers import (
     CONTENT,
@@ -19,7 +20,7 @@ from geoml_backend.tables.headers import (
 
 Rows = Sequence[Sequence[str]]
 
-_VALUE = re.compile(rf"[<>≤−]? ?{NUMBER}")
+_VALUE = re.compile(rf"[<>≤≥−]? ?{NUMBER}")
 _HEADER_LABEL = re.compile(r"(?:analy\w+ )?(?:units?(?: symbol)?|methods?(?: code)?|technique)(?: ?[\[(].*)?:?")
 
 
@@ -48,7 +49,7 @@ def is_all_words(cells: Sequence[str]) -> bool:
 def count_analytes(cells: Sequence[str], known: Collection[str] = ()) -> float:
     """How many different analytes some cells name. Single letters count for little, as samples have such names."""
     labels = {cell for cell in cells if cell and not is_value(cell)}
-    species = {meaning.species for label in labels if (meaning := parse_header(label)).role == CONTENT}
+    species = {meaning.species for meaning in parse_headers(list(labels)) if meaning.role == CONTENT}
     return sum(1 if len(name) > 1 else 0.25 for name in species) + len(labels & set(known))
 
 

@@ -57,6 +57,7 @@ _SPECIES_BY_WORD = {
     **_ISOTOPES,
 }
 
+_CATION_OF = {oxide: element for element, oxide in MAJOR_ELEMENTS.items()}
 _LOOKALIKES = str.maketrans("авекмнорстху", "abekmhopctxy")  # Cyrillic letters typed in a formula
 
 _TOTAL = r"t|tot|total|sum|σ|∑|\*|ges|общ"
@@ -68,7 +69,8 @@ _METHOD = (
 _RENORMALISED = r"n|norm|normali[sz]ed|anhydrous|anhyd|anh|dry|recalc|recalculated|volatile|free"
 _HARMLESS = re.compile(
     rf"{_TOTAL}|{_METHOD}|[a-e]|\d+|conc|concentration|content|value|measured|meas|mean|average|avg|raw|in|by|"
-    r"whole|rock|wr|bulk|(?:di|pent)?oxide|ox|altern|values|or|methods|unnormali[sz]ed|major|trace|(?:geo)?chem|best"
+    r"whole|rock|wr|bulk|(?:di|pent)?oxide|ox|altern|values|or|methods|unnormali[sz]ed|major|trace|(?:geo)?chem|best|"
+    r"element|elemental"
 )
 _LIMIT = re.compile(
     r"(?<![a-z])(?:lod|[lm]?dl|lld|loq|lor|d\.l|l\.o\.d|det\w*[ ._]*lim\w*|detection|limits?[ _]of[ _]det\w*|cdl\d*)"
@@ -79,7 +81,8 @@ _NOT_CONTENT = re.compile(
     r"sig|sigma|err|errors?|unc|uncert\w*|precision|rel|ratios?|apfu|pfu|a\.p\.f\.u|cations?|ions|formula|atoms?|"
     r"atomic|at(?=[. _]*(?:%|pct))|[mnu]?mol\w*|cps|counts?|int|intensity|chondrite|cn|pm|morb|anomaly|initial|ini|"
     r"eps|epsilon|delta|calc|calculated|model\w*|pred\w*|min|max|lo|hi|protolith|mobility|change|residual|blank|"
-    r"recovery|flag|qualifier|method|units?|log\d*|ln|clr|eq|equiv|hot|100g|net|bg|qual|share|number|iv|vi)(?![a-z])"
+    r"recovery|flag|qualifier|method|units?|log\d*|ln|clr|eq|equiv|hot|100g|net|bg|qual|share|number|iv|vi|"
+    r"upper)(?![a-z])"
 )
 _PHRASES = (
     (re.compile(r"[${}]|</?sub>|(?<=п)\."), ""),
@@ -110,7 +113,7 @@ _SAMPLE_NAMES = (
     rf"(?:(?:field|lab) ?)?(?:sample|samp|smp|spl) ?{_NAME}*|{_NAME} sample",
     rf"(?:specimen|muestra|amostra|[eé]chantillon|probe|campione|field|lab)(?: ?{_NAME})?|образец|样品\w*|試料\w*",
     r"name|label",
-    rf"(?:analysis|spot|label|text)(?: ?{_NAME})?|id",
+    rf"(?:analysis|spot|label|text)(?: ?{_NAME})?|id|line numbers?",
     rf"sample(?: {_NAME})? (?:sample|field|lab|original)(?: {_NAME})?|(?:no )?пробы?",
 )
 _GRID = r"(?:(?:utm|mga|amg|wgs|nad|gda|etrs|grid|gps|point|coord(?:inate)?)(?: ?z?\d+[ns]?\b)* ?|m\b ?)"
@@ -129,10 +132,16 @@ _ROLES = (
     (r"(?:gps )?(?:coordinates?|coords?|position|location)(?: wgs ?84)?|gps", "position"),
 )
 _AXIS = re.compile(rf"(?:decimal|dec|dd|d|gps)?(?:({_LATITUDE})|{_LONGITUDE})(?:dd?|dec|deg|wgs84|84)?")
+_SIDE = r"(?:o|0|deg(?!s$))?([nsew]|north|south|east|west)"  # a letter o often stands for the degree sign
 _AXIS_WORDS = re.compile(
-    r"[nsew]|north|south|east|west|min|max|minimum|maximum|mins|minutes?|sec|secs|seconds?|d|deg|degs|degrees?|dec|"
+    rf"{_SIDE}|min|max|minimum|maximum|mins|minutes?|sec|secs|seconds?|d|deg|degs|degrees?|dec|"
     r"decimal|dd|dms|ddm|dm|wgs|gda|nad|etrs|(?:wgs|gda|nad|etrs)?\d+|gps|sample|site|start|in|o|x|y|"
     r"coordinates?|location|position"
+)
+_DEPTH = re.compile(
+    r"(?:\w+ )*(?:depth|mbsf|mbrf|mcd)\w*(?: \w+)*|"
+    r"(?:(?:samp\w*|interval) ?)?m?(?:from|to|top|bottom)(?: ?(?:m|ft|cm))?|"
+    r"(?:drill|bore)? ?hole ?(?:id|name|no|number)?|[bd]hid|(?:elevation|elev|rl|z)(?: m)?"
 )
 _PARTS = {"min": "min", "max": "max", "sec": "seconds"}
 
@@ -141,6 +150,21 @@ def plain_text(text: object) -> str:
     """Text in lower case, without superscript footnote marks, subscripts or padding."""
     unmarked = re.sub("[ᵃᵇᶜᵈᵉᶠ†‡§\ufeff\u200b]", "", str(text)).replace("º", "°")
     return " ".join(unicodedata.normalize("NFKC", unmarked).lower().split())
+
+
+def words_of(header: object) -> str:
+    """A header's words in lower case, with single spaces between them."""
+    return " ".join(re.findall(r"[^\W_]+|#", plain_text(header)))
+
+
+def is_depth(header: object) -> bool:
+    """Whether a column names a drill hole, or a level in it."""
+    return bool(_DEPTH.fullmatch(words_of(header)))
+
+
+def locates(header: object) -> bool:
+    """Whether a column says where a sample was taken: on the map, or down a hole."""
+    return parse_header(str(header)).role in (*MEASURES[1:], "y", *PAIRS[:2]) or is_depth(header)
 
 
 def _if_species(word: str, otherwise: str) -> str:
@@ -170,7 +194,7 @@ def parse_header(header: str) -> Meaning:
     if len(header) > 120 or AS_GIVEN in header:
         return Meaning()
     text = plain_text(without_repeat_number(header))
-    words = re.findall(r"[^\W_]+|#", text)
+    words = words_of(text).split()
     for rank, (pattern, role) in enumerate(_ROLES):
         if re.fullmatch(pattern, " ".join(words)):
             return Meaning(role, rank=rank)
@@ -179,17 +203,21 @@ def parse_header(header: str) -> Meaning:
     return Meaning(NOT_CONTENT, meaning.species) if meaning.species and text.endswith("_n") else meaning
 
 
+def hemisphere_in(header: str) -> str:
+    sides = {match[1][0].upper() for word in words_of(header).split() if (match := re.fullmatch(_SIDE, word))}
+    return sides.pop() if len(sides) == 1 else ""
+
+
 def _coordinate(words: list[str]) -> Meaning | None:
     axes = [match for word in words if (match := _AXIS.fullmatch(word))]
     rest = [word for word in words if not _AXIS.fullmatch(word)]
     if len(axes) != 1 or not all(_AXIS_WORDS.fullmatch(word) for word in rest):
         return None
-    sides = {word[0].upper() for word in rest if re.fullmatch("[nsew]|north|south|east|west", word)}
     parts = [_PARTS[word[:3]] for word in rest if word[:3] in _PARTS]
     is_whole = not parts or (parts != ["max"] and any(word.startswith("deg") for word in rest) and "dec" not in rest)
     return Meaning(
         "latitude" if axes[0][1] else "longitude",
-        unit=sides.pop() if len(sides) == 1 else "",
+        unit=hemisphere_in(" ".join(rest)),
         part="" if is_whole else parts[0],
     )
 
@@ -210,16 +238,21 @@ def _content(text: str) -> Meaning:
         return Meaning()
     species = _SPECIES_BY_WORD[named[0]]
     place = words.index(named[0])
-    before, after = words[:place], words[place + 1 :]
+    # A header may name its analyte again, as in `FeOT (total Fe)`; but `FeO as Fe` is another quantity.
+    again = {species} if "as" in words or is_element(species) else {species, _CATION_OF.get(SPECIES[species][0])}
+    before = words[:place]
+    after = [word for word in words[place + 1 :] if word in _ISOTOPES or _SPECIES_BY_WORD.get(word) not in again]
     if any(not _HARMLESS.fullmatch(word) or len(word) == 1 for word in before if not word.isdigit()):
         return Meaning()
     unit = next(iter(units), "")
     if _LIMIT.search(rest):
         return Meaning(LIMIT, species, unit)
-    others = [word for word in named[1:] if len(word) > 1 and word not in ("as", "la")]
+    others = [word for word in after if word in _SPECIES_BY_WORD and len(word) > 1 and word not in ("as", "la")]
     others += [word for word in after if re.fullmatch(r"[a-z]{2}\d{2,3}|\d{2,3}[a-z]{2}", word) and not unit]
-    if others or len(units) > 1 or _NOT_CONTENT.search(rest):
+    if others or _NOT_CONTENT.search(rest):
         return Meaning(NOT_CONTENT, species)
+    if len(units) > 1:
+        return Meaning(UNCLEAR, species)
     return _qualified(species, unit, before + after)
 
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from geoml_backend.errors import GeoMLError, name_some
+from geoml_backend.tables.affixes import parse_headers
 from geoml_backend.tables.cells import NUMBER, matches
 from geoml_backend.tables.columns import unique_names
 from geoml_backend.tables.grid import HEAD_ROWS, MAX_COLUMNS, Grid, check_size, grid_of, rows_of
@@ -23,14 +24,10 @@ from geoml_backend.tables.header_rows import (
     is_value,
     read_header,
 )
-from geoml_backend.tables.headers import CONTENT, MEASURES, parse_header, plain_text
-
-_DEVIATION = r"±? ?[12]? ?(σ|s\.d\.?|st(andar)?d?\.? ?dev\w*\.?)|[12] ?sd"  # names no place or sample
-_SPREAD = (
-    rf"(.* )?({_DEVIATION})|totals?|sum|count|min(imum)?\.?|max(imum)?\.?|%? ?[12]? ?(r?s\.?d\.?|s\.?e\.?|sigma)|"
-    r"errors?|±|det(ection|\.) limits?|lod|d\.l\.|mdl"
-)
-_CENTRE = r"mean|average|avg\.?|median"
+from geoml_backend.tables.headers import CONTENT, MEASURES, parse_header
+from geoml_backend.tables.long_tables import long_header_row, value_column
+from geoml_backend.tables.other_rows import DEVIATION, are_notes, are_summaries
+from geoml_backend.tables.preamble import with_stated_positions
 
 
 @dataclass
@@ -43,7 +40,8 @@ class Layout:
 
 def holds_analyses(grid: Grid) -> bool:
     rows = grid.rows(0, HEAD_ROWS)
-    return any(count_analytes(cells) >= 2 for cells in (*rows, *list(zip(*rows, strict=True))[:4]))
+    lines = (*rows, *list(zip(*rows, strict=True))[:4])
+    return any(count_analytes(cells) >= 2 for cells in lines) or long_header_row(rows) is not None
 
 
 def lay_out(grid: Grid, known: Collection[str] = ()) -> Layout:
@@ -53,11 +51,16 @@ def lay_out(grid: Grid, known: Collection[str] = ()) -> Layout:
         head = grid.rows(0, HEAD_ROWS)
     if not any(map(any, head)):
         raise GeoMLError("The table is empty.")
+    if (start := long_header_row(head)) is not None:
+        header = Header(head[start], start, start + 1, [])
+        return _body(grid, header, _without_values(grid.cells, header.names, header.end), grid.cells.num_rows)
     start = find_header_row(head, known)
     down = [count_analytes(column) for column in list(zip(*head, strict=True))[:4]]
     if max(down) > max(count_analytes(head[start], known), 1):
         return _stack(_turned_blocks(grid, down.index(max(down))))
-    return _stack(_blocks(grid, start))
+    layout = _stack(_blocks(grid, start))
+    layout.cells = with_stated_positions(layout.cells, head[:start], layout.messages)
+    return layout
 
 
 def _stack(blocks: list[Layout]) -> Layout:
@@ -95,7 +98,7 @@ def _header_rows_among(cells: pa.Table, rows: np.ndarray, names: list[str]) -> l
     if not len(rows):
         return []
     wordy = np.zeros(len(rows), bool)
-    for place in _value_columns(names):
+    for place in value_columns(names):
         wordy |= matches(cells[place].take(rows), "^ *[A-Za-z]")
     least = min(3, max(count_analytes(names), 2))
     texts = rows_of(cells.take(rows[wordy]))
@@ -109,8 +112,6 @@ def _turned_blocks(grid: Grid, labels: int) -> list[Layout]:
     filled = [place for place, row in enumerate(rows) if any(row[labels + 1 :])]
     if not filled:
         raise GeoMLError("The table names analytes, but holds no values.")
-    if any(re.fullmatch("value|result|concentration", plain_text(cell)) for cell in rows[filled[0]][labels + 1 :]):
-        raise GeoMLError("The table has one row for each value; pivot it to one row (or column) for each sample.")
     if grid.widths is not None:
         analytes = np.array([place for place in filled if parse_header(rows[place][labels]).role == CONTENT], int)
         above = [place for place in filled if place < analytes[0]] if len(analytes) else []
@@ -152,9 +153,14 @@ def _turned(rows: Rows, labels: int) -> Layout:
     body = [
         ("",) * len(row) if is_all_words([row[place] for place in analytes]) else row for row in turned[header.end :]
     ]
+    unnamed = _unnamed_among(body, analytes)
+    body = [("",) * len(row) if place in unnamed else row for place, row in enumerate(body)]
     cells = grid_of([*turned[: header.end], *body]).cells
     layout = _body(Grid(cells), header, _without_values(cells, header.names, header.end), len(turned))
     layout.row_word = "column"
+    if unnamed:
+        found = name_some(header.end + place + 1 for place in unnamed)
+        layout.messages.append(f"Left out column {found} of the file, as no sample is named there.")
     roles = [parse_header(name).role for name in layout.cells.column_names]
     if "sample" not in roles and CONTENT in roles[1:] and roles[0] != CONTENT:
         names_row = max(layout.cells.columns[: roles.index(CONTENT)], key=lambda row: len(row.drop_null().unique()))
@@ -162,13 +168,22 @@ def _turned(rows: Rows, labels: int) -> Layout:
     return layout
 
 
-def _value_columns(names: list[str]) -> list[int]:
-    return [place for place, name in enumerate(names) if parse_header(name).role in MEASURES]
+def _unnamed_among(samples: Rows, analytes: list[int]) -> list[int]:
+    """The columns with nothing above their numbers, beside samples that have names: errors, or scratch calculations."""
+    filled = [place for place, cells in enumerate(samples) if any(cells)]
+    unnamed = [place for place in filled if not any(samples[place][: min(analytes, default=0)])]
+    return unnamed if len(unnamed) <= len(filled) / 2 else []
+
+
+def value_columns(names: list[str]) -> list[int]:
+    measures = [place for place, meaning in enumerate(parse_headers(names)) if meaning.role in MEASURES]
+    values = value_column(names) if count_analytes(names) < 2 else None
+    return measures if values is None else [*measures, names.index(values)]
 
 
 def _without_values(cells: pa.Table, names: list[str], start: int) -> np.ndarray:
     """The rows from `start` on that have no number in any column of contents or coordinates."""
-    columns = sorted((cells[place] for place in _value_columns(names)), key=lambda column: column.null_count)
+    columns = sorted((cells[place] for place in value_columns(names)), key=lambda column: column.null_count)
     rows = np.arange(start, cells.num_rows)
     for step, column in enumerate(columns):
         if len(rows):
@@ -189,64 +204,21 @@ def _body(grid: Grid, header: Header, bare: np.ndarray, end: int) -> Layout:
     messages = []
     if grid.widths is not None:
         messages = _check_widths(grid, np.delete(np.arange(start, end), bare - start), int(grid.widths[header.row]))
-    keep[bare[_are_notes(grid, cells, bare, label, keep)]] = False
+    keep[bare[are_notes(grid, cells, bare, label, keep)]] = False
     labels = cells[label].cast(pa.string())
-    for column in cells.columns[first : min(first + 3, *_value_columns(header.names), len(roles))]:
+    for column in cells.columns[first : min(first + 3, *value_columns(header.names), len(roles))]:
         # `1σ` may stand beside a sample's name, and any label in place of one.
-        if pa.types.is_string(column.type) and matches(column[:HEAD_ROWS], rf"(?i)^\s*({_DEVIATION})\s*$").any():
-            labels = pc.if_else(matches(column, rf"(?i)^\s*({_DEVIATION})\s*$"), column, labels)
+        if pa.types.is_string(column.type) and matches(column[:HEAD_ROWS], rf"(?i)^\s*({DEVIATION})\s*$").any():
+            labels = pc.if_else(matches(column, rf"(?i)^\s*({DEVIATION})\s*$"), column, labels)
         if labels.slice(start).null_count:
             labels = pc.coalesce(labels, column.cast(pa.string()))
-    summaries = _are_summaries(cells, header.names, labels, keep)
+    summaries = are_summaries(cells, header.names, labels, keep)
     if summaries.any():
         found = name_some(labels.filter(summaries).unique().to_pylist())
         messages.append(f"Left out {found}, as statistics of the table and not samples.")
         keep &= ~summaries
     cells = cells.slice(start) if keep[start:].all() else cells.filter(keep)
     return Layout(_named(cells, header), np.flatnonzero(keep) + 1, messages=messages)
-
-
-def _are_notes(grid: Grid, cells: pa.Table, rows: np.ndarray, label: int, body: np.ndarray) -> np.ndarray:
-    """Which rows without values are blank, headings or footnotes, and not samples that lack analyses."""
-    if not len(rows):
-        return np.zeros(0, bool)
-    bare = cells.take(rows)
-    filled = np.array([matches(column, r"[^\s–—-]") for column in bare.columns])
-    count = filled.sum(axis=0)
-    samples = body.copy()
-    samples[rows] = False
-    if not samples.any():
-        return count < 2
-    names = cells[label].filter(samples)[:1000].cast(pa.string())
-    longest = pc.max(pc.utf8_length(names)).as_py() or 0
-    opening = pc.coalesce(*(column.cast(pa.string()) for column in bare.columns)).fill_null("")
-    is_prose = matches(opening, r"^\s*[*†‡#`]|:\s*$|(\S+\s+){3}\S") & (filled.argmax(axis=0) <= label)
-    is_prose &= ~filled[label] | (pc.utf8_length(opening).to_numpy() > longest) | matches(opening, r"^\s*[*†‡`]")
-    unlike_names = ~matches(opening, r"\d") & (matches(names.fill_null("0"), r"\d").mean() > 0.75)
-    notes = (count == 0) | ((count == 1) & (~filled[label] | is_prose | unlike_names))
-    notes |= is_prose & (rows > np.flatnonzero(samples)[-1]) & (count <= 3)
-    if grid.widths is not None:
-        is_short = grid.widths[rows] < np.median(grid.widths[: len(samples)][samples])
-        is_last = (rows == grid.cells.num_rows - 1) & ~((count == 1) & matches(opening, r"\w\W? \w"))
-        if grid.ends_midline and (is_short & is_last & ~notes & ~is_prose & samples[rows - 1]).any():
-            raise GeoMLError(f"The file is cut short in its last row, {grid.cells.num_rows:,}.")
-        notes |= is_short & ((count == 1) | is_prose | (rows > np.flatnonzero(samples)[-1]))
-    return notes
-
-
-def _are_summaries(cells: pa.Table, names: list[str], labels: pa.ChunkedArray, body: np.ndarray) -> np.ndarray:
-    found = matches(labels, rf"(?i)^\s*({_SPREAD}|{_CENTRE}) ?(%|\(.*\)|of .*)?:?\s*$") & body
-    latitudes = [place for place, name in enumerate(names) if parse_header(name).role == "latitude"]
-    places = np.flatnonzero(found)
-    for place, row in zip(places, rows_of(cells.take(places)) if len(places) else (), strict=True):
-        # A described and located row is a sample, even one called "2 SE".
-        found[place] = not (any(row[axis] for axis in latitudes) and sum(not is_value(c) for c in row if c) > 1)
-    places = np.flatnonzero(found)
-    means = places[matches(labels.take(places), f"(?i){_CENTRE}")]
-    # Where a table gives little else, its means are its samples.
-    if len(means) >= body.sum() - found.sum():
-        found[means] = False
-    return found
 
 
 def _check_widths(grid: Grid, rows: np.ndarray, header_width: int) -> list[str]:

@@ -5,10 +5,11 @@ import re
 import geopandas as gpd
 import numpy as np
 import pandas as pd
+import shapely
 
 from geoml_backend.tables.cells import holds_numbers
-from geoml_backend.tables.headers import CONTENT, parse_header, plain_text
-from geoml_backend.tables.standard import DOUBTFUL, LIMIT_SUFFIX, STANDARD_COLUMNS, standardize
+from geoml_backend.tables.headers import CONTENT, is_depth, parse_header, plain_text
+from geoml_backend.tables.standard import DOUBTFUL, LIMIT_SUFFIXES, STANDARD_COLUMNS, standardize
 
 USUAL_INPUTS = ("Th", "Nb", "Zr", "TiO2")
 
@@ -25,10 +26,14 @@ def merge_samples(samples: gpd.GeoDataFrame, part_iron: np.ndarray | None) -> gp
     analytes = [name for name in STANDARD_COLUMNS if name in table]
     merged[analytes] = grouped[analytes].median()
     for name in table.columns:
-        if str(name).endswith(LIMIT_SUFFIX) and holds_numbers(table[name]):
-            merged[name] = table[name].where(table[name] > 0).groupby(groups).min().fillna(merged[name])
+        if str(name).endswith(LIMIT_SUFFIXES) and holds_numbers(table[name]):
+            stated = table[name].where(table[name] > 0).groupby(groups)
+            merged[name] = (stated.min() if name.endswith(LIMIT_SUFFIXES[0]) else stated.max()).fillna(merged[name])
         elif name == DOUBTFUL or not (holds_numbers(table[name]) or parse_header(str(name)).role == CONTENT):
             _join_texts(merged, table[name], groups)
+    if part_iron is not None:
+        iron = [name for name in merged if parse_header(str(name)).species in ("FeO", "Fe2O3")]
+        merged["FeOT"] = merged["FeOT"].fillna(standardize(merged[iron]).get("FeOT", np.nan))
     placed_first = np.lexsort((samples.geometry.is_empty.to_numpy(), groups))
     rows = placed_first[np.unique(groups[placed_first], return_index=True)[1]]
     result = gpd.GeoDataFrame(merged.reset_index(drop=True), geometry=samples.geometry.array[rows])
@@ -47,21 +52,24 @@ def completed_by_merging(samples: gpd.GeoDataFrame) -> int:
     partial = partial[samples["sample"].iloc[partial].duplicated(keep=False).to_numpy()]
     if not len(partial):
         return 0
-    groups = _sample_groups(samples[["sample", "geometry", *_material_columns(samples)]].iloc[partial])
+    groups = _sample_groups(samples[["sample", "geometry", *_parting_columns(samples)]].iloc[partial])
     return int(pd.DataFrame(measured.T[partial]).groupby(groups).any().all(axis=1).sum())
 
 
-def _material_columns(samples: pd.DataFrame) -> list[str]:
-    return [name for name in samples.columns if re.fullmatch(r"(?:analy[sz]ed |type of )?material", plain_text(name))]
+def _parting_columns(samples: pd.DataFrame) -> list[str]:
+    material = r"(?:analy[sz]ed |type of )?material"
+    return [name for name in samples.columns if is_depth(name) or re.fullmatch(material, plain_text(name))]
 
 
 def _sample_groups(samples: gpd.GeoDataFrame) -> np.ndarray:
-    """Number the samples in order. One name at two places, or on a rock and on its glass, is two samples."""
+    """Number the samples in order. One name at two places or depths, or on a rock and on its glass, is two samples."""
     names = pd.factorize(samples["sample"])[0]
     names = np.where(names < 0, -1 - np.arange(len(names)), names)
     decimals = 2 if samples.crs and samples.crs.is_geographic else -3
     keys = pd.DataFrame(samples.geometry.array.bounds[:, :2].round(decimals))
-    for name in _material_columns(samples):
+    if samples.geometry.has_z.any():
+        keys[2] = shapely.get_z(samples.geometry.to_numpy())
+    for name in _parting_columns(samples):
         keys[name] = samples[name].astype("string").str.replace(r"\s*\[.*", "", regex=True).str.lower().array
     keys = keys.fillna(keys.groupby(names).transform("first"))
     return keys.groupby([names, *(keys[name] for name in keys)], sort=False, dropna=False).ngroup().to_numpy()

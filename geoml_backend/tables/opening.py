@@ -1,6 +1,6 @@
 """Opening a file of any kind as a plain frame, one row a sample."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,13 +13,16 @@ from geoml_backend.errors import GeoMLError, name_some
 from geoml_backend.files import FilePath
 from geoml_backend.tables.cells import decimal_marks
 from geoml_backend.tables.column_types import typed_frame
-from geoml_backend.tables.columns import find_column, unique_names
+from geoml_backend.tables.columns import READ, choices_for, unique_names
 from geoml_backend.tables.grid import HEAD_ROWS, MAX_BYTES, Grid, check_size
-from geoml_backend.tables.headers import MEASURES, parse_header, plain_text
-from geoml_backend.tables.layout import Layout, holds_analyses, lay_out
+from geoml_backend.tables.headers import parse_header, plain_text
+from geoml_backend.tables.layout import Layout, holds_analyses, lay_out, value_columns
+from geoml_backend.tables.long_tables import pivot
 from geoml_backend.tables.stamp import FORMULA, STAMP_NAME, Stamp, parse_stamp
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# Version 1 of the result format did not mark its rows as read, but only rows that had been have these columns.
+_MARKS_OF_VERSION_1 = frozenset({"position_uncertainty_km", "protolith_status", "serpentine_status"})
 _LAYER_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json")
 
 
@@ -33,9 +36,13 @@ class OpenedTable:
     messages: list[str] = field(default_factory=list)
     part: str | None = None  # the sheet or layer that was read
     parts: list[str] = field(default_factory=list)
+    encoding: str | None = None  # of a text file
+
+    def keep(self, rows: np.ndarray) -> None:
+        self.frame, self.rows = self.frame[rows], self.rows[rows]
 
 
-def open_table(path: FilePath, part: str | int | None, known: Mapping[str, str]) -> OpenedTable:
+def open_table(path: FilePath, part: str | int | None, known: Mapping[str, str], encoding: str | None) -> OpenedTable:
     """Open a sheet or layer of a file. `known` is what the user says that some columns hold."""
     path = Path(path).expanduser()
     try:
@@ -48,13 +55,17 @@ def open_table(path: FilePath, part: str | int | None, known: Mapping[str, str])
         else:
             check_size(str(path), path.stat().st_size, MAX_BYTES, "bytes")
             is_workbook = signature in _WORKBOOK_SIGNATURES
-            opened = _open_workbook(path, part, known) if is_workbook else _open_text(path, part, known)
+            opened = _open_workbook(path, part, known) if is_workbook else _open_text(path, part, known, encoding)
     except FileNotFoundError as error:
         raise GeoMLError(f"The file {path} does not exist.") from error
     except OSError as error:
         raise GeoMLError(f"Cannot read {path}: {error.strerror or error}.") from error
+    if long := pivot(opened.frame, opened.messages, next(iter(_sample_columns(opened.frame.columns, known)), None)):
+        opened.frame, opened.rows = long[0], opened.rows[long[1]]
     if opened.stamp:
         opened.frame = opened.frame.rename(columns=opened.stamp.renamed)
+        if opened.stamp.format_version == 1 and not _MARKS_OF_VERSION_1.isdisjoint(opened.frame.columns):
+            opened.frame = opened.frame.assign(**{READ: True}) if "sample" in opened.frame else opened.frame
         if opened.stamp.provenance:
             opened.frame.attrs["geoml"] = opened.stamp.provenance
     return opened
@@ -112,12 +123,29 @@ def _open_workbook(path: Path, wanted: str | int | None, known: Mapping[str, str
     return opened
 
 
-def _open_text(path: Path, wanted: str | int | None, known: Mapping[str, str]) -> OpenedTable:
+def _open_text(path: Path, wanted: str | int | None, known: Mapping[str, str], encoding: str | None) -> OpenedTable:
     from geoml_backend.tables.text_files import read_text_grid
 
     if wanted is not None:
         raise GeoMLError(f"{path} is a text file, so it has no sheet or layer '{wanted}'.")
-    grid = read_text_grid(path)
+    grid = read_text_grid(path, encoding)
+    opened = _from_text_grid(grid, known)
+    opened.encoding = grid.encoding
+    if not (encoding or str(grid.encoding).startswith("utf")) and (word := _first_accented_word(grid)):
+        opened.messages.append(
+            f"{path.name} does not state its encoding, and was read as {grid.encoding}, which gives '{word}'; "
+            "if that is garbled, name the encoding with --encoding, such as cp1250, cp1251, gbk or shift_jis."
+        )
+    return opened
+
+
+def _first_accented_word(grid: Grid) -> str | None:
+    texts = (column for column in grid.cells.columns if pa.types.is_string(column.type))
+    found = (pc.extract_regex(column, r"(?P<word>\pL*[^\PL\x00-\x7fµº]\pL*)").drop_null() for column in texts)
+    return next((words[0]["word"].as_py()[:30] for words in found if len(words)), None)
+
+
+def _from_text_grid(grid: Grid, known: Mapping[str, str]) -> OpenedTable:
     header = grid.rows(0, 1)[0]
     if STAMP_NAME not in header:
         return _from_grid(grid, known, None)
@@ -138,6 +166,10 @@ def _unescaped(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.replace_substring_regex(column, f"^'({FORMULA})", r"\1")
 
 
+def _sample_columns(names: Collection[str], known: Mapping[str, str]) -> list[str]:
+    return [name for name, choice in choices_for(names, known).items() if parse_header(str(choice)).role == "sample"]
+
+
 def _from_grid(grid: Grid, known: Mapping[str, str], stamp: Stamp | None) -> OpenedTable:
     header = grid.rows(0, 1)[0] if grid.cells.num_rows else []
     if stamp and header and all(header):
@@ -145,9 +177,7 @@ def _from_grid(grid: Grid, known: Mapping[str, str], stamp: Stamp | None) -> Ope
     else:
         layout = lay_out(grid, known)
     names = layout.cells.column_names
-    evidence = [name for name in names if parse_header(name).role in MEASURES or name in known] or names
+    evidence = [*(names[place] for place in value_columns(names)), *(name for name in names if name in known)] or names
     marks = decimal_marks(layout.cells[name] for name in evidence)
-    names_samples = [name for name, choice in known.items() if parse_header(str(choice)).role == "sample"]
-    chosen = [find_column(pd.DataFrame(columns=names), name) for name in names_samples]
-    frame = typed_frame(layout.cells, marks, {*(stamp.text if stamp else ()), *chosen})
+    frame = typed_frame(layout.cells, marks, {*(stamp.text if stamp else ()), *_sample_columns(names, known)})
     return OpenedTable(frame, layout.rows, layout.row_word, marks, stamp, layout.messages)

@@ -28,6 +28,7 @@ from geoml_backend.tables.coordinates import (
 from geoml_backend.tables.findings import Findings
 from geoml_backend.tables.headers import AS_GIVEN, PAIRS, plain_text
 from geoml_backend.tables.standard import copy_of
+from geoml_backend.tables.unread import unread_positions
 
 WGS84 = pyproj.CRS.from_epsg(4326)
 UNCERTAINTY = "position_uncertainty_km"
@@ -104,6 +105,8 @@ def locate(
             f"The samples have no positions, as the coordinate system of {' and '.join(map(str, planar))} is not "
             "known: give it with --crs (crs= in Python), such as EPSG:32750, or EPSG:4326 for degrees."
         )
+    elif np.isnan(positions.uncertainty_km).all():
+        findings.messages += unread_positions(frame, meanings)
     return replace(positions, consumed=consumed)
 
 

@@ -1,6 +1,6 @@
 """Reading a table of analyses from a file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import geopandas as gpd
@@ -8,21 +8,36 @@ import numpy as np
 import pandas as pd
 import pyproj
 
-from geoml_backend.errors import GeoMLError, name_some
+from geoml_backend.errors import GeoMLError, name_some, warn
 from geoml_backend.files import FilePath
 from geoml_backend.tables.cells import holds_numbers
-from geoml_backend.tables.columns import Meanings, column_meanings
+from geoml_backend.tables.columns import READ, Meanings, choices_for, column_meanings, column_named, no_such_column
 from geoml_backend.tables.findings import Findings
-from geoml_backend.tables.headers import UNCLEAR
+from geoml_backend.tables.headers import AS_GIVEN
 from geoml_backend.tables.joining import join_positions
 from geoml_backend.tables.merging import completed_by_merging, merge_samples
 from geoml_backend.tables.opening import OpenedTable, open_table
 from geoml_backend.tables.plausibility import report_implausible
 from geoml_backend.tables.positions import UNCERTAINTY, Positions, has_geometry, locate, parse_crs, with_positions
-from geoml_backend.tables.sources import CATIONS
+from geoml_backend.tables.quality_control import are_controls
 from geoml_backend.tables.standard import Standardizer, as_names
+from geoml_backend.tables.unread import unread_analytes
 
 _RESULT_ENDINGS = ("_mobility", "_protolith", "_share", "serpentine_class")
+
+
+@dataclass(frozen=True)
+class ReadingOptions:
+    """As `read_samples` describes them."""
+
+    sheet: str | int | None = None
+    layer: str | None = None
+    crs: object = None
+    columns: Mapping[str, str] | None = None
+    positions: FilePath | None = None
+    join_on: str | None = None
+    merge: bool = False
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)
@@ -42,6 +57,7 @@ def read_samples(
     positions: FilePath | None = None,
     join_on: str | None = None,
     merge: bool = False,
+    encoding: str | None = None,
 ) -> gpd.GeoDataFrame:
     """Read analyses, or earlier results, from a text table, a workbook or a GIS layer.
 
@@ -51,37 +67,51 @@ def read_samples(
     `sheet` (a name, or a number from 1) and `layer` default to the first that holds analyses. `crs` is the
     coordinate system of eastings and northings. `columns` says what a column holds, such as
     `{"Ti": "Ti ppm", "Lab no": "sample", "Y": "ignore"}`. `positions` is a second table, joined on the sample or
-    locality or on the column `join_on`. `merge` makes one row of the rows that share a name, position and material.
+    locality or on the column `join_on`. `merge` makes one row of the rows that share a name, position, depth and
+    material. `encoding`, such as `cp1250`, is that of text files which are not Unicode.
     """
-    reading = read_table(
-        path, sheet=sheet, layer=layer, crs=crs, columns=columns, positions=positions, join_on=join_on, merge=merge
-    )
-    require_analyses(reading, path)
-    reading.columns.findings.warn()
-    return reading.samples
+    return read_tables([path], ReadingOptions(sheet, layer, crs, columns, positions, join_on, merge, encoding))[0]
 
 
-def read_table(
-    path: FilePath,
-    *,
-    sheet: str | int | None = None,
-    layer: str | None = None,
-    crs: object = None,
-    columns: Mapping[str, str] | None = None,
-    positions: FilePath | None = None,
-    join_on: str | None = None,
-    merge: bool = False,
-) -> Reading:
-    """`read_samples`, with how each column was read, and with the messages kept instead of shown."""
-    if join_on is not None and positions is None:
+def read_tables(paths: Sequence[FilePath], options: ReadingOptions) -> list[gpd.GeoDataFrame]:
+    """A run's main table and its further ones, such as fresh samples, all with the same options."""
+    readings = read_together(paths, options)
+    for reading, path in zip(readings, paths, strict=True):
+        require_analyses(reading, path)
+    for reading, path in zip(readings, paths, strict=True):
+        for message in reading.columns.findings.messages:
+            warn(message if reading is readings[0] else f"In {path}: {message}")
+    return [reading.samples for reading in readings]
+
+
+def read_together(paths: Sequence[FilePath], options: ReadingOptions) -> list[Reading]:
+    """`read_tables`, with how each column was read, and with the messages kept instead of shown."""
+    if options.join_on is not None and options.positions is None:
         raise GeoMLError("A column to join on was given, but no table of positions (--positions).")
-    given_crs = None if crs is None else parse_crs(crs)
-    table = open_table(path, layer if sheet is None else sheet, columns or {})
-    frame = table.frame
-    if not len(frame) and not table.stamp:
+    shared = ReadingOptions(crs=options.crs, columns=options.columns, encoding=options.encoding)
+    places = [] if options.positions is None else [_read(options.positions, shared, is_main=False)]
+    readings = [_read(paths[0], options, next(iter(places), None))]
+    readings += [_read(path, replace(shared, merge=options.merge), is_main=False) for path in paths[1:]]
+    for name in options.columns or {}:
+        if all(column_named(reading.table.frame.columns, name) is None for reading in (*readings, *places)):
+            raise no_such_column(name, readings[0].table.frame.columns)
+    return readings
+
+
+def _read(path: FilePath, options: ReadingOptions, places: Reading | None = None, is_main: bool = True) -> Reading:
+    crs = None if options.crs is None else parse_crs(options.crs)
+    part = options.layer if options.sheet is None else options.sheet
+    table = open_table(path, part, options.columns or {}, options.encoding)
+    if not len(table.frame) and not table.stamp:
         raise GeoMLError(f"{path} has a header, but no rows of samples.")
-    frame.index = pd.RangeIndex(1, len(frame) + 1)  # the names of samples that have none
-    meanings = column_meanings(frame, columns)
+    table.frame.index = pd.RangeIndex(1, len(table.frame) + 1)  # the names of samples that have none
+    choices = choices_for(table.frame.columns, options.columns or {})
+    if not is_main:  # where GeoML wrote it, a correction may have been made already
+        choices = {name: choice for name, choice in choices.items() if f"{name}{AS_GIVEN}" not in table.frame}
+    meanings = column_meanings(table.frame, choices)
+    if READ not in table.frame:
+        _set_controls_aside(table, meanings)
+    frame = table.frame
     findings = Findings(table.rows, row_word=table.row_word, messages=table.messages)
     standardizer = Standardizer(frame, meanings, findings, table.marks)
     standard = standardizer.build()
@@ -90,23 +120,25 @@ def read_table(
     if table.stamp and not standardizer.values and "sample" not in frame:
         standard = standard.drop(columns="sample")  # regions have none
     if not table.stamp:  # said when the results were made
-        _report_unread(standardizer)
         report_implausible(standardizer.values, findings)
 
-    found = _own_positions(path, table, meanings, findings, given_crs, quiet=positions is not None)
-    if positions is not None:
-        found = join_positions(
-            standard, found, _read_places(positions, given_crs, findings), join_on, findings.messages
-        )
-    if (standardizer.values or not table.stamp) and (positions is not None or UNCERTAINTY not in standard):
+    found = _own_positions(path, table, meanings, findings, crs, quiet=places is not None)
+    if places is not None:
+        findings.messages += [f"In {options.positions}: {message}" for message in places.columns.findings.messages]
+        # Row numbers name nothing.
+        sites = places.samples.drop(columns="sample") if places.columns.findings.names is None else places.samples
+        found = join_positions(standard, found, sites, options.join_on, findings.messages)
+    if (standardizer.values or not table.stamp) and (places is not None or UNCERTAINTY not in standard):
         standard = pd.concat([standard.drop(columns=UNCERTAINTY, errors="ignore"), _uncertainty(found, frame)], axis=1)
         standard.attrs = frame.attrs
     samples = with_positions(standard, found)
     samples.index = pd.RangeIndex(len(samples))
-    if merge:
+    if options.merge:
         samples = merge_samples(samples, standardizer.part_iron)
         if len(apart := samples["sample"][samples["sample"].duplicated()].dropna().unique()):
-            findings.messages.append(f"Rows that differ in position or material were kept apart: {name_some(apart)}.")
+            findings.messages.append(
+                f"Rows that differ in position, depth or material were kept apart: {name_some(apart)}."
+            )
     elif not table.stamp and (count := completed_by_merging(samples)):
         findings.messages.append(
             f"Rows of the same sample were kept apart; merging them (--merge) would give {count:,} "
@@ -117,9 +149,14 @@ def read_table(
 
 def require_analyses(reading: Reading, path: FilePath) -> None:
     if not reading.columns.values and not _holds_results(reading.table):
+        columns = reading.columns
         raise GeoMLError(
-            f"No analyses were found in {path}: none of its columns ({name_some(reading.table.frame.columns)}) "
-            "plainly names an element or oxide, such as SiO2 or Zr; say what they hold with --column."
+            f"No analyses were found in {path}. "
+            + next(
+                iter(unread_analytes(columns.frame, columns.meanings, (), columns.refused)),
+                f"None of its columns ({name_some(columns.frame.columns)}) plainly names an element or oxide, "
+                "such as SiO2 or Zr; say what they hold with --column.",
+            )
         )
 
 
@@ -142,25 +179,9 @@ def _own_positions(
     return found
 
 
-def _read_places(path: FilePath, crs: pyproj.CRS | None, findings: Findings) -> gpd.GeoDataFrame:
-    reading = read_table(path, crs=crs)
-    findings.messages += [f"In {path}: {message}" for message in reading.columns.findings.messages]
-    if reading.columns.findings.names is None:
-        return reading.samples.drop(columns="sample")  # row numbers name nothing
-    return reading.samples
-
-
-def _report_unread(columns: Standardizer) -> None:
-    """Name the columns that look like an analyte which the table otherwise lacks."""
-    unread = [
-        name
-        for name, meaning in columns.meanings.items()
-        if (meaning.role == UNCLEAR and len(meaning.species) > 1) or columns.refused.get(name, CATIONS) != CATIONS
-        if not {meaning.analyte, f"{meaning.analyte}O", f"{meaning.analyte}2O3"} & set(columns.values)
-        if holds_numbers(columns.frame[name]) and columns.frame[name].notna().any()
-    ]
-    if unread:
-        columns.findings.messages.append(
-            f"It is not clear what these columns hold, so they were not used: {name_some(unread, 8)}. "
-            'Say so with --column, such as "Zr lab=Zr ppm".'
-        )
+def _set_controls_aside(table: OpenedTable, meanings: Meanings) -> None:
+    if (controls := are_controls(table.frame, meanings)).any():
+        names = next((table.frame[name] for name, meaning in meanings.items() if meaning.role == "sample"), None)
+        rows = Findings(table.rows, names, table.row_word).name_rows(controls)
+        table.messages.append(f"Left out {rows}, as blanks or reference materials and not samples.")
+        table.keep(~controls)

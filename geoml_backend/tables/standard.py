@@ -10,14 +10,17 @@ from geoml_backend.chemistry.elements import ANALYTES, PPM_PER_PERCENT, cation_f
 from geoml_backend.chemistry.units import IRON_FORMS, TRACE_OXIDES, is_element, to_standard, usual_unit
 from geoml_backend.errors import GeoMLError
 from geoml_backend.tables.cells import NUMBER, as_text, decimal_marks, holds_numbers, matches, read_cells
-from geoml_backend.tables.columns import Meanings, column_meanings, free_name, with_unique_columns
+from geoml_backend.tables.columns import READ, Meanings, column_meanings, free_name, with_unique_columns
+from geoml_backend.tables.content_units import MOST_PERCENT, median
 from geoml_backend.tables.findings import Findings
 from geoml_backend.tables.headers import AS_GIVEN, CONTENT, OTHER, UNKNOWN_WORDS, parse_header, without_repeat_number
 from geoml_backend.tables.iron import counted_twice
-from geoml_backend.tables.sources import MOST_PERCENT, Source, SourceReader, median
+from geoml_backend.tables.source_reader import SourceReader
+from geoml_backend.tables.sources import Source, read_source
+from geoml_backend.tables.unread import unread_analytes
 
 STANDARD_COLUMNS = (*ANALYTES, "LOI")
-LIMIT_SUFFIX = "_detection_limit"
+LIMIT_SUFFIXES = ("_detection_limit", "_upper_limit")
 DOUBTFUL = "doubtful_analytes"  # those that a row lacks because its cell could not be trusted
 
 _COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
@@ -33,8 +36,9 @@ _OTHER_FORM = {
 def standardize(frame: pd.DataFrame) -> pd.DataFrame:
     """A new frame with every input column, `sample`, and the analytes as floats in wt% (oxides) or ppm.
 
-    Below detection, `Rb` is NaN and `Rb_detection_limit` holds the limit, or 0 if none is stated. An input
-    column whose name is needed for other content is kept as `NAME_as_given`. A second call changes nothing.
+    Below detection, `Rb` is NaN and `Rb_detection_limit` holds the limit, or 0 if none is stated; above range,
+    `Rb_upper_limit` does. An input column whose name is needed for other content is kept as `NAME_as_given`.
+    The column `geoml_read` marks the rows as read, so that a second call on any of them changes nothing.
     """
     if not isinstance(frame, pd.DataFrame):
         raise GeoMLError(f"A table (DataFrame) is needed here, not a {type(frame).__name__}; see read_samples.")
@@ -76,6 +80,11 @@ class Standardizer:
     renamed: dict[str, str] = field(default_factory=dict)
     part_iron: np.ndarray | None = None  # rows whose FeOT rests on FeO or Fe2O3
 
+    @property
+    def is_read(self) -> bool:
+        """Whether every row has been read before."""
+        return self._was_read is not None and bool(self._was_read.all())
+
     def build(self) -> pd.DataFrame:
         columns_of: dict[str, list[str]] = {}
         for name, meaning in self.meanings.items():
@@ -88,12 +97,16 @@ class Standardizer:
         self._reader = SourceReader(self.frame, self.meanings, self.marks)
         self._new: dict[str, np.ndarray | pd.api.extensions.ExtensionArray] = {}
         self._doubted: dict[str, np.ndarray] = {}
+        self._was_read = self.frame[READ].notna().to_numpy() if READ in self.meanings else None
         self._name_samples()
         # Iron comes last, as the total of the other oxides tells how to read it.
         for analyte in sorted(columns_of, key=lambda analyte: (analyte == "FeOT", STANDARD_COLUMNS.index(analyte))):
             self._gather(analyte, sorted(columns_of[analyte], key=self._precedence))
         if self._doubted:
             self._list_doubts()
+        if not self.is_read:
+            self.findings.messages += unread_analytes(self.frame, self.meanings, self.values, self.refused)
+            self._new |= {READ: np.ones(len(self.frame), bool)} if self.values else {}
         return self._assemble()
 
     def _name_samples(self) -> None:
@@ -128,48 +141,62 @@ class Standardizer:
         return not meaning.chosen, name != meaning.analyte, form, meaning.rank
 
     def _gather(self, analyte: str, names: list[str]) -> None:
-        """Fill an analyte's column from its sources, the best first."""
-        limit_name = analyte + LIMIT_SUFFIX
-        if len(names) == 1 and limit_name not in self.meanings and self._is_clean(names[0], analyte):
+        """Fill an analyte's column from its sources, the best first. Rows that were read before keep what they have."""
+        has_own_column = names[0] == analyte and not self.meanings[analyte].chosen
+        is_final = has_own_column and self.is_read
+        names = [analyte] if is_final else names
+        limit_names = [analyte + suffix for suffix in LIMIT_SUFFIXES]
+        is_plain = len(names) == 1 and not any(name in self.meanings for name in limit_names)
+        if is_plain and self._is_clean(names[0], analyte) and (is_final or self._reader.is_as_written(names[0])):
             self.values[analyte] = self.frame[names[0]].to_numpy(copy=names != [analyte])
             if names != [analyte]:
                 self._new[analyte] = self.values[analyte]
             return
-        value, limit = np.full((2, len(self.frame)), np.nan)
-        settled = np.zeros(len(self.frame), bool)  # by an earlier reading, whose verdict stands
-        if analyte in names and not any(self.meanings[name].chosen for name in names):
-            if limit_name in self.meanings:
-                limit = read_cells(self.frame[limit_name], ".").value
-            settled = self._earlier_doubt(analyte) | ~np.isnan(limit)
-        sources = self._sources(names)
-        if not sources:
-            return
-        parts = [source for source in sources if source.species in ("FeO", "Fe2O3")]
-        doubted = np.zeros(len(self.frame), bool)
-        for source in sources:
-            gaps = np.isnan(value) & (~settled | (source.name == analyte))
-            if source.name == analyte or not any(source is part for part in parts):
-                if source.guess and (gaps & ~np.isnan(source.value)).any():
-                    self.findings.report(source.name, source.guess)
+        offers, unread = [], np.ones(len(self.frame), bool)
+        if has_own_column and self._was_read is not None:
+            offers.append(
+                (read_source(self.frame[analyte], self.meanings[analyte], self._reader.marks), self._was_read)
+            )
+            unread = ~self._was_read
+        offers += [] if is_final else [(source, unread) for source in self._sources(names)]
+        limits = np.full((2, len(self.frame)), np.nan)
+        for side, name in enumerate(limit_names):
+            if has_own_column and name in self.meanings:
+                limits[side] = read_cells(self.frame[name], ".").value
+        if offers:
+            self.values[analyte] = self._new[analyte] = self._combine(analyte, offers, limits)
+            kept = zip(limit_names, limits, strict=True)
+            self._new |= {name: limit for name, limit in kept if name in self.meanings or not np.isnan(limit).all()}
+
+    def _combine(self, analyte: str, offers: list[tuple[Source, np.ndarray]], limits: np.ndarray) -> np.ndarray:
+        """Each row's first measured value from the sources that serve it. Rows without one get their `limits`."""
+        value, doubted, parts = np.full(len(self.frame), np.nan), np.zeros(len(self.frame), bool), []
+        for source, rows in offers:
+            gaps = np.isnan(value) & rows
+            if source.species in ("FeO", "Fe2O3"):
+                parts.append(source)
+            else:
                 value = np.where(gaps, source.value, value)
-            limit = np.where(gaps & ~(limit > 0), np.fmax(limit, source.limit), limit)
+            for guess, cells in source.guesses.items():
+                if (gaps & cells).any():
+                    self.findings.report(source.name, guess)
+            limits[:] = np.where(gaps & ~(limits > 0), np.fmax(limits, source.limits), limits)
             doubted |= self._report_doubts(source, gaps & ~doubted)
         if parts:
-            value = self._add_iron(value, parts, np.isnan(value) & ~settled & ~doubted)
-        limit[~np.isnan(value)] = np.nan
-        self.values[analyte] = self._new[analyte] = value
-        if limit_name in self.meanings or not np.isnan(limit).all():
-            self._new[limit_name] = limit
+            value = self._add_iron(value, parts, np.isnan(value) & rows & ~doubted & np.isnan(limits[1]))
+        limits[:, ~np.isnan(value)] = np.nan
+        limits[0, limits[1] > 0] = np.nan
         if (doubted & np.isnan(value)).any():
             self._doubted[analyte] = doubted & np.isnan(value)
+        return value
 
     def _is_clean(self, name: str, analyte: str) -> bool:
         column, meaning = self.frame[name], self.meanings[name]
         is_standard = meaning.species == analyte and meaning.unit in ("", usual_unit(analyte))
-        if not (is_standard and column.dtype == np.float64 and self._reader.is_as_written(name)):
+        if not (is_standard and column.dtype == np.float64):
             return False
         values = column.to_numpy()
-        floor = -MOST_PERCENT / 5 if analyte == "LOI" else 0
+        floor = -9 if analyte == "LOI" else 0
         ceiling = np.inf if is_element(analyte) else MOST_PERCENT
         return np.fmin.reduce(values, initial=1) > floor and np.fmax.reduce(values, initial=1) < ceiling
 
@@ -193,10 +220,11 @@ class Standardizer:
             self.units[name] = source.unit
             if to_standard(source.species, source.unit) != 1:
                 self.findings.note(name, f"converted from {source.species} in {source.unit}")
-            if column := self._reader.unit_columns.get(source.species):
+            if column := self._reader.units.unit_columns.get(source.species):
                 self.findings.note(name, f"each row's unit is taken from '{column}'")
-            if below := int((source.limit >= 0).sum()):
-                self.findings.note(name, f"{below:,} below detection")
+            for count, side in zip((source.limits >= 0).sum(axis=1), ("below detection", "above range"), strict=True):
+                if count:
+                    self.findings.note(name, f"{count:,} {side}")
         return list(sources.values())
 
     def _report_doubts(self, source: Source, needed: np.ndarray) -> np.ndarray:
@@ -238,8 +266,8 @@ class Standardizer:
         meaning, by_header = self.meanings[name], parse_header(str(name))
         if name in STANDARD_COLUMNS and name in self._new:
             return meaning.chosen or not _same_numbers(self.frame[name], self._new[name])
-        if name in STANDARD_COLUMNS:
-            return name not in self.values
+        if name in STANDARD_COLUMNS or name in self.refused:
+            return (name if name in STANDARD_COLUMNS else meaning.analyte) not in self.values
         if name == "sample":
             return name in self._new
         overruled = replace(meaning, chosen=False, rank=0) != replace(by_header, rank=0)

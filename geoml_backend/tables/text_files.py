@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
-from charset_normalizer import CharsetMatch, from_bytes
+from bs4 import UnicodeDammit
 
 from geoml_backend.errors import GeoMLError
 from geoml_backend.tables.cells import NUMBER, matches, raw_text
@@ -26,11 +26,13 @@ from geoml_backend.tables.headers import CONTENT, NOT_CONTENT, OTHER, UNCLEAR, p
 from geoml_backend.tables.stamp import STAMP_NAME
 
 _HEAD_BYTES = 50_000
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+# A table has too few words to tell code pages apart: whichever others are tried, some Western names come out garbled.
+_USUAL_CODE_PAGE = "cp1252"
 
 
-def read_text_grid(path: Path) -> Grid:
-    data = _as_utf8(path)
+def read_text_grid(path: Path, encoding: str | None = None) -> Grid:
+    """`encoding` is that of a file which is not Unicode."""
+    data, encoding = _as_utf8(path, encoding)
     head = data[:_HEAD_BYTES].decode("utf-8-sig", "ignore")
     if not head.strip():
         raise GeoMLError(f"{path} is empty.")
@@ -48,14 +50,14 @@ def read_text_grid(path: Path) -> Grid:
     check_size(str(path), grid.cells.num_rows, MAX_ROWS, "rows")
     if b'"' in data:
         _refuse_swallowed_rows(path, grid, separator)
-    return replace(grid, ends_midline=not data.endswith((b"\n", b"\r")), spaced=separator == " ")
+    return replace(grid, ends_midline=not data.endswith((b"\n", b"\r")), spaced=separator == " ", encoding=encoding)
 
 
 def _not_text(path: Path) -> GeoMLError:
     return GeoMLError(f"{path} is not a text table, a spreadsheet or a GIS layer.")
 
 
-def _as_utf8(path: Path) -> bytes:
+def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
     try:
         if path.suffix.lower() == ".gz":
             with gzip.open(path) as stream:
@@ -65,16 +67,19 @@ def _as_utf8(path: Path) -> bytes:
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise GeoMLError(f"{path} is damaged or cut short.") from error
     check_size(str(path), len(data), MAX_BYTES, "bytes")
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False)
-    if not readings:
-        raise _not_text(path)
-    best = min(readings, key=_preference)
-    return data if best.encoding == "utf_8" else best.output()
+    tried = _codec_named(encoding or _USUAL_CODE_PAGE)
+    text = UnicodeDammit(data, user_encodings=[tried] if tried.startswith("utf") else ["utf-8", tried])
+    found = _codec_named(text.original_encoding or tried)
+    if encoding and found != tried and not found.startswith("utf"):
+        raise GeoMLError(f"{path} is not text in the encoding {encoding}.")
+    return data if found == "utf-8" else (text.unicode_markup or "").encode(), found
 
 
-def _preference(reading: CharsetMatch) -> tuple[bool, float, int]:
-    """A table has too few words to tell its language by, so of equally tidy readings take the commonest."""
-    return reading.encoding != "utf_8", reading.chaos, _ENCODINGS.index(reading.encoding)
+def _codec_named(encoding: str) -> str:
+    try:
+        return codecs.lookup(encoding).name
+    except (LookupError, ValueError):
+        raise GeoMLError(f"'{encoding}' is not a known encoding; give one such as cp1250, gbk or shift_jis.") from None
 
 
 def _records(text: str, separator: str) -> Iterator[list[str]]:

@@ -2,25 +2,31 @@
 
 import re
 import zipfile
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
+from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
 
 from geoml_backend.errors import GeoMLError
 from geoml_backend.tables.grid import MAX_BYTES, MAX_SHEET_CELLS, Grid, check_size, grid_of
+
+_ADDRESS = re.compile(rb'(?<=c r=")[A-Z]{1,3}\d{1,7}(?="[^>]*(?<!/)>)')  # of a cell that holds something
+_WIDEST_GAP = 200
+_CHEAP_CELLS = 2_000_000
 
 
 @contextmanager
 def open_workbook(path: Path) -> Iterator[CalamineWorkbook]:
     try:
-        if zipfile.is_zipfile(path):
-            _check_unpacked_size(path)
         # From a stream, the format is told by the content: an .xls is often an .xlsx under another name.
-        with path.open("rb") as stream:
-            yield CalamineWorkbook.from_filelike(stream)
-    except (CalamineError, zipfile.BadZipFile) as error:
+        yield CalamineWorkbook.from_filelike(
+            _unpacked(path) if zipfile.is_zipfile(path) else BytesIO(path.read_bytes())
+        )
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise GeoMLError(f"{path} is damaged, cut short, locked by a password, or not a spreadsheet.") from error
 
 
@@ -47,12 +53,38 @@ def read_sheet_grid(workbook: CalamineWorkbook, name: str, rows: int | None = No
     )
 
 
-def _check_unpacked_size(path: Path) -> None:
-    with zipfile.ZipFile(path) as archive:
+def _unpacked(path: Path) -> BytesIO:
+    """The workbook as a plain archive. Calamine refuses the untidy ones that some laboratories' programs write."""
+    stream = BytesIO()
+    with zipfile.ZipFile(path) as archive, zipfile.ZipFile(stream, "w") as copy:
         check_size(f"Unpacked, {path}", sum(part.file_size for part in archive.infolist()), MAX_BYTES, "bytes")
-        for name in archive.namelist():
-            with archive.open(name) as part:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(2000))
-            if corner:
-                columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
-                check_size(f"A sheet of {path}", columns * int(corner[2]), MAX_SHEET_CELLS, "cells a sheet")
+        for name in dict.fromkeys(archive.namelist()):
+            part = archive.read(name)
+            copy.writestr(name, _compacted(part, path) if re.search(r"worksheets/[^/]+\.xml$", name) else part)
+    stream.seek(0)
+    return stream
+
+
+def _compacted(sheet: bytes, path: Path) -> bytes:
+    """Bring stray cells in from far away, since calamine holds every empty cell between them and the table."""
+    last = re.match(rb'row r="(\d+)', sheet[sheet.rfind(b'row r="') :][:20])
+    width = 16_384 if re.search(rb'c r="[A-Z]{3}', sheet) else 702
+    if last and int(last[1]) * width < max(_CHEAP_CELLS, len(sheet)):
+        return sheet
+    places = {address: xl_cell_to_rowcol(address.decode()) for address in _ADDRESS.findall(sheet)}
+    rows, columns = (_without_gaps(place[axis] for place in places.values()) for axis in (0, 1))
+    area = (max(rows.values(), default=0) + 1) * (max(columns.values(), default=0) + 1)
+    check_size(f"A sheet of {path}", area, MAX_SHEET_CELLS, "cells a sheet")
+    moved = {
+        address: xl_rowcol_to_cell(rows[row], columns[column]).encode()
+        for address, (row, column) in places.items()
+        if (row, column) != (rows[row], columns[column])
+    }
+    return _ADDRESS.sub(lambda address: moved.get(address[0], address[0]), sheet) if moved else sheet
+
+
+def _without_gaps(places: Iterable[int]) -> dict[int, int]:
+    closer, earlier = {-1: -1}, -1
+    for place in sorted(set(places)):
+        closer[place], earlier = closer[earlier] + min(place - earlier, _WIDEST_GAP), place
+    return closer

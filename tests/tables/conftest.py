@@ -24,8 +24,8 @@ def noting():
 def read(tmp_path, noting):
     """Read text as a file; gives the samples and the notes."""
 
-    def read_text(text, name="table.csv", encoding="utf-8", **options):
+    def read_text(text, name="table.csv", encoding="utf-8", read_as=None, **options):
         (tmp_path / name).write_bytes(text.encode(encoding))
-        return noting(read_samples, tmp_path / name, **options)
+        return noting(read_samples, tmp_path / name, encoding=read_as, **options)
 
     return read_text

@@ -42,7 +42,22 @@ CONTENTS = {
     ("K", "wt%"): ["K%", "K (%)"],
     ("TiO2", ""): ["TiO_2", "TiO$_{2}$", "TiO<sub>2</sub>", "Titanium dioxide", "major_TiO2"],
     ("Al2O3", ""): ["Al_2O_3", "Al203", "Al 2 O 3", "Al₂O₃"],
-    ("FeOT", ""): ["FeOt", "FeO*", "FeO(T)", "FeO total", "TFeO", "FeOtot", "ΣFeO", "FeO_T", "FeOᵀ", "Total Fe as FeO"],
+    ("FeO", "wt%"): ["FeO Oxide Percents"],
+    ("Si", "wt%"): ["Si Elemental Percents"],
+    ("FeOT", ""): [
+        "FeOT (total Fe)",
+        "FeO (total iron)",
+        "FeOt",
+        "FeO*",
+        "FeO(T)",
+        "FeO total",
+        "TFeO",
+        "FeOtot",
+        "ΣFeO",
+        "FeO_T",
+        "FeOᵀ",
+        "Total Fe as FeO",
+    ],
     ("Fe2O3T", ""): [
         "Fe2O3*",
         "FE2O3T",
@@ -59,7 +74,7 @@ CONTENTS = {
     ("Co", ""): ["CO", "Co59"],
 }
 NOT_CONTENTS = [
-    *("Ti(K%)", "Sr(t)", "Mn(L-value)", "Mg_number_mean"),
+    *("Zn_upper_limit", "Si Atomic Percents", "Fe2O3 as Fe", "Ti(K%)", "Sr(t)", "Mn(L-value)", "Mg_number_mean"),
     *(
         "Zr/Y",
         "La/Yb(N)",

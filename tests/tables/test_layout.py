@@ -43,6 +43,12 @@ LAYOUTS = {
     "deviations beside": "Sample,A1,A1,A2,\nRock,lava,s.d.,dyke,SD\nTiO2,1.5,1,2.5,1\nZr,80,1,90,1\nTh,0.2,1,0.3,1\n",
     "row names of R": "TiO2\tZr\tTh\nA1\t1.5\t80\t0.2\nA2\t2.5\t90\t0.3\n",
     "methods over groups": ",XRF,,,ICP-MS,\nSample,TiO2,Zr,Th,Zr,Th\nA1,1.5,83,1,80,0.2\nA2,2.5,95,1,90,0.3\n",
+    "plus or minus": ",A1,+/-,A2\nTiO2,1.5,0.1,2.5\nZr,80,1,90\nTh,0.2,0.1,0.3\n",
+    "scratch columns": "Sample,A1,,A2,,\nTiO2,1.5,,2.5,,0.6\nZr,80,,90,,0.89\nTh,0.2,,0.3,,\n",
+    "instructions": "Sample,Material,TiO2,Zr,Th\nMust match a name on the first tab,e.g. glass,,,\n"
+    "A1,rock,1.5,80,0.2\nA2,rock,2.5,90,0.3\n",
+    "shared suffix": "Title\nSample_ID,TiO2_Liq,Zr_Liq,Th_Liq\nA1,1.5,80,0.2\nA2,2.5,90,0.3\nMean,2,85,0.25\n",
+    "shared prefix": "fid,lab_Sample,lab_TiO2,lab_Zr,lab_Th_ppb\n1,A1,1.5,80,200\n2,A2,2.5,90,300\n",
     "spaces": "Sample  TiO2  Zr   Th\nA1      1.5   80  0.2\nA2      2.5   90  0.3\n",
     "separator line": "sep=;\nSample;TiO2;Zr;Th\nA1;1,5;80;0,2\nA2;2,5;90;0,3\n",
     "spaced quotes": 'Sample, Rock, TiO2, Zr, Th\n"A1", "a, b", 1.5, 80, 0.2\n"A2", "c", 2.5, 90, 0.3',
@@ -120,7 +126,6 @@ def test_messages_count_rows_as_the_file_does(read):
         ('Sample,Rock,TiO2,Zr\nA1,",1.5,80\nA2,",2.5,90\n', "Row 2 .* quotation mark"),
         ("Sample,TiO2,Zr,Nb\nA1,1.5,80,3\nA2,2.5,9", "cut short"),
         ("Sample,Rock,TiO2,Zr\nA1,basalt,1.5,80\nA2,bas", "cut short"),
-        ("Sample,Element,Value\nA1,Zr,80\nA1,Nb,3\nA1,Th,1\n", "pivot"),
     ],
 )
 def test_refuses_what_would_be_misread(read, text, message):

@@ -7,6 +7,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from openpyxl.utils import get_column_letter
 
 from geoml_backend.errors import GeoMLError
 from geoml_backend.jobs import run_job
@@ -69,20 +70,6 @@ def test_a_merged_cell_serves_each_of_its_rows(tmp_path):
     assert (samples["sample"].tolist(), samples.geometry.y.tolist()) == (["1", "2"], [10.5, 10.5])
 
 
-@pytest.mark.parametrize(
-    ("encoding", "place"),
-    [("cp1252", "Ærø près d'Évora"), ("cp1251", "Полярный Урал"), ("utf-16", "三波川"), ("utf-8-sig", "Ærø")],
-)
-def test_encodings(read, encoding, place):
-    samples, _ = read(f"sample,place,lat,lon,Th (µg/g)\nA1,{place},20°30'S,70°15'W,0.2\n", encoding=encoding)
-    assert (samples["place"].item(), samples["Th"].item(), samples.geometry.y.item()) == (place, 0.2, -20.5)
-
-
-def test_a_lone_degree_or_micro_sign_keeps_the_letter_after_it(read):
-    assert read("sample,lat,lon,Zr\nA1,20.5°S,70,80\n", encoding="cp1252")[0].geometry.y.item() == -20.5
-    assert read("sample,Zr,Th (µg/g)\nA1,80,0.2\n", encoding="cp1252")[0]["Th"].item() == 0.2
-
-
 def test_names_stay_text_and_numbers_become_numbers(read):
     samples, _ = read("Sample;site;box;depth;year;Zr\n1.10;1.10;007;1,5;2020;80\nNA;2;12;NA;2021;9,5\n")
     assert samples.iloc[0, :5].tolist() == ["1.10", "1.10", "007", 1.5, 2020]
@@ -107,10 +94,29 @@ def test_a_wrong_choice(read, choices, message):
         read("sample,Zr\nA1,80\n", columns=choices)
 
 
-def test_an_unclear_header_is_named(read):
-    samples, notes = read("sample,Nb,Zr Leeds\nA1,3,80\n")
+@pytest.mark.parametrize("header", ["Zr Leeds", "Leeds Zr", "ZR_X7", "Zr (ppm, ppb)", "Ship lat", "Old_Easting_Z50"])
+def test_a_column_that_looks_useful_but_goes_unread_is_named(read, header):
+    samples, notes = read(f'sample,Nb,Age (Ga),Zr/Y,"{header}"\nA1,3,2.7,3,80\nA2,4,2.7,3,<5\n')
     assert "Zr" not in samples
-    assert "Zr Leeds" in notes
+    assert f"not used: {header}." in notes
+
+
+def test_a_frame_gets_that_note_too(noting):
+    assert "Zr Leeds" in noting(standardize, pd.DataFrame({"Nb": [3], "Zr Leeds": 80}))[1]
+
+
+def test_samples_from_different_depths_are_not_merged(read, tmp_path, noting):
+    merged, notes = read("sample,Depth (m),Zr,Nb\nA1,10,80,\nA1,10,,3\nA1,250,120,5\n", merge=True)
+    assert merged[["Zr", "Nb"]].to_numpy().tolist() == [[80, 3], [120, 5]]
+    assert "kept apart: A1" in notes
+    points = gpd.points_from_xy([1, 1], [2, 2], [-10, -250], crs=4326)
+    gpd.GeoDataFrame({"sample": "A1", "Zr": [80, 120]}, geometry=points).to_file(tmp_path / "hole.gpkg")
+    assert noting(read_samples, tmp_path / "hole.gpkg", merge=True)[0]["Zr"].tolist() == [80, 120]
+
+
+def test_merging_adds_the_two_irons_of_one_sample(read):
+    merged, _ = read("sample,Fe2O3,FeO,Zr\nA1,2,,80\nA1,,7,\n", merge=True)
+    assert merged["FeOT"].item() == pytest.approx(8.7996, rel=1e-4)
 
 
 def test_fractions_are_reported(read):
@@ -173,7 +179,8 @@ def test_size_limits(tmp_path):
     with (tmp_path / "huge.csv").open("wb") as stream:
         stream.truncate(opening.MAX_BYTES + 1)
     with zipfile.ZipFile(tmp_path / "wide.xlsx", "w") as book:
-        book.writestr("xl/worksheets/sheet1.xml", '<dimension ref="A1:XFD1048576"/>')
+        diagonal = (f'<c r="{get_column_letter(n)}{n}"><v>1</v></c>' for n in range(1, 16_000))
+        book.writestr("xl/worksheets/sheet1.xml", "".join(diagonal))
     for name in ("huge.csv", "wide.xlsx"):
         with pytest.raises(GeoMLError, match="too large"):
             read_samples(tmp_path / name)

@@ -78,7 +78,7 @@ def test_detection_limits():
     cells = ["<0.2", "< 0,3", "b.d.l.", "<LOD", 0, -1, "n.d.", "-", -9999, 4]
     standard = standardize(pd.DataFrame({"Rb": cells}))
     close(standard["Rb"], [nan] * 9 + [4])
-    close(standard["Rb_detection_limit"], [0.2, 0.3, 0, 0, 0, 0, nan, nan, nan, nan])
+    close(standard["Rb_detection_limit"], [0.2, 0.3, 0, 0, 0, 1, nan, nan, nan, nan])
     assert standard["Rb_as_given"].tolist() == cells
 
 
@@ -89,7 +89,7 @@ def test_limits_are_converted_and_yield_to_measurements():
 
 
 def test_doubtful_cells_stay_unused_in_any_part_of_the_table(noting):
-    frame = pd.DataFrame({"sample": list("abcd"), "Ti": [1.2, 7200, 8000, 1.4], "Zr": ["80", "lost", ">1000", "90"]})
+    frame = pd.DataFrame({"sample": list("abcd"), "Ti": [1.2, 7200, 8000, 1.4], "Zr": ["80", "lost", "1000?", "90"]})
     standard, notes = noting(standardize, frame)
     close(standard["TiO2"], [nan, 1.2013, 1.3348, nan])
     close(standard["Zr"], [80, nan, nan, 90])

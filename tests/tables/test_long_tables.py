@@ -1,0 +1,70 @@
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from geoml_backend.tables.reading import read_samples
+
+FACTORS = {"%": 1e-4, "ppm": 1, "PPB": 1e3}
+
+
+@given(
+    st.integers(0, 1000),
+    st.sampled_from([("Element", "Value"), ("CHEM_CODE", "RESULT"), ("What", "Assay result")]),
+    st.sampled_from(["csv", "xlsx", "gpkg"]),
+)
+def test_any_order_and_units_give_the_wide_table(tmp_path_factory, noting, seed, headers, suffix):
+    random = np.random.default_rng(seed)
+    wide = pd.DataFrame(random.uniform(1, 200, (4, 3)).round(2), list("abcd"), ["Zr", "Nb", "Sr"])
+    long = wide.stack().rename_axis(["Sample", headers[0]]).reset_index(name=headers[1])
+    long["UOM"], long["Batch"] = random.choice(list(FACTORS), len(long)), np.arange(len(long))
+    long[headers[1]] *= long["UOM"].map(FACTORS)
+    long = long.sample(frac=1, random_state=seed)
+    path = tmp_path_factory.mktemp("long") / f"long.{suffix}"
+    if suffix == "gpkg":
+        places = long["Sample"].map(ord)
+        gpd.GeoDataFrame(long, geometry=gpd.points_from_xy(places, places / 2), crs=4326).to_file(path)
+    else:
+        (long.to_csv if suffix == "csv" else long.to_excel)(path, index=False)
+    samples, notes = noting(read_samples, path)
+    samples = samples.set_index("sample").sort_index()
+    np.testing.assert_allclose(samples[wide.columns], wide)
+    assert "Batch" in notes
+    assert suffix != "gpkg" or samples.geometry.x.tolist() == [97, 98, 99, 100]
+
+
+def test_signs_limits_and_decimal_commas(read):
+    samples, _ = read(
+        "Export of 2 May\n\nSample;Analyte;Flag;Result;Unit;LOD\nA1;Zr;;80,5;ppm;1\nA1;Rb;<;0,2;ppm;0,2\n"
+        "A1;Zn;>;1;%;0,01\nA1;Th;;bdl;ppb;50\nA1;Au;;3;ppb;1\n"
+    )
+    columns = ["Zr", "Rb_detection_limit", "Zn_upper_limit", "Th_detection_limit"]
+    assert samples.loc[0, columns].tolist() == pytest.approx([80.5, 0.2, 10_000, 0.05])
+    assert float(samples["Au (ppb)"].item()) == 3
+
+
+def test_the_better_method_wins_and_a_repeat_keeps_a_row(read):
+    samples, _ = read(
+        "Sample,Element,Value,Method\nA1,Zr,83,XRF\nA1,Zr,80,ICP-MS\nA1,Nb,3,ICP-MS\nA2,Zr,90,XRF\nA2,Zr,92,XRF\n"
+    )
+    assert samples["sample"].tolist() == ["A1", "A2", "A2"]
+    assert samples["Zr"].tolist() == [80, 90, 92]
+
+
+def test_intervals_of_a_hole_need_no_names(read):
+    text = "HoleID,From,To,Element,Value_ppm\n" + "".join(
+        f"DH1,{top},{top + 2},{element},{value + top}\n" for element, value in (("Zr", 80), ("Nb", 3)) for top in (0, 2)
+    )
+    assert read(text)[0][["From", "Zr", "Nb"]].to_numpy().tolist() == [[0, 80, 3], [2, 82, 5]]
+
+
+def test_a_table_sorted_by_analyte(read):
+    rows = (f"S{number},{element},{number + 1}\n" for element in ("Au", "Zr", "Nb") for number in range(600))
+    assert read("Sample,Element,Value\n" + "".join(rows))[0]["Nb"].tolist() == list(range(1, 601))
+
+
+def test_samples_in_columns_beside_a_value_are_not_pivoted(read):
+    samples, _ = read("Element,A1,A2,Accepted value\nTiO2,1.5,2.5,2\nZr,80,90,85\nNb,3,4,5\n")
+    assert samples["Zr"].tolist()[:2] == [80, 90]
