@@ -17,9 +17,17 @@ Z_90 = 1.6448536269514722
 # Fresh and altered rocks may come from two laboratories, whose trace elements differ by a few percent (log10 units).
 LABORATORY_SIGMA = 0.012
 
+# The side of a bound on which the true value lies: below detection, or above range. A measured value has side 0.
+AT_MOST, AT_LEAST = -1, 1
+SIDES = (AT_MOST, AT_LEAST)
+# The columns that hold an analyte's bounds, after its name.
+CONTENT_LIMIT = {AT_MOST: "detection_limit", AT_LEAST: "upper_limit"}
+MOBILITY_BOUND = {AT_MOST: "mobility_bound", AT_LEAST: "mobility_at_least"}
+BEYOND_LIMIT = {AT_MOST: "below detection", AT_LEAST: "above range"}
+
 _ELEMENT_RESULTS = (
     *("protolith", "protolith_lo", "protolith_hi"),
-    *("mobility", "mobility_lo", "mobility_hi", "mobility_bound"),
+    *("mobility", "mobility_lo", "mobility_hi", *MOBILITY_BOUND.values()),
     *("change", "g_per_100g", "hot_spot", "hot_spot_z"),
 )
 PROTOLITH_COLUMNS = frozenset(
@@ -43,21 +51,39 @@ class LogMobility:
 
     value: np.ndarray
     sigma: np.ndarray
-    is_bound: np.ndarray  # below detection: the true value lies at or under `value`
+    side: np.ndarray  # where it is not 0, `value` is a bound
+
+
+def column_numbers(results: pd.DataFrame, column: str) -> np.ndarray:
+    """A column as floats; all NaN if the table lacks it."""
+    if column not in results:
+        return np.full(len(results), np.nan)
+    return pd.to_numeric(results[column], errors="coerce").to_numpy(float, na_value=np.nan)
+
+
+def with_bounds(
+    values: np.ndarray, results: pd.DataFrame, element: str, suffixes: dict[int, str]
+) -> tuple[np.ndarray, np.ndarray]:
+    """An element's contents or mobilities with their gaps filled by the stated bounds, and the side of each."""
+    sides = np.zeros(len(values), np.int8)
+    for side, suffix in suffixes.items():
+        if f"{element}_{suffix}" in results:
+            bounds = column_numbers(results, f"{element}_{suffix}")
+            bounded = np.isnan(values) & (bounds > 0)
+            values, sides[bounded] = np.where(bounded, bounds, values), side
+    return values, sides
+
+
+def mobility_or_bound(results: pd.DataFrame, element: str) -> tuple[np.ndarray, np.ndarray]:
+    return with_bounds(column_numbers(results, f"{element}_mobility"), results, element, MOBILITY_BOUND)
 
 
 def log_mobility(results: pd.DataFrame, element: str) -> LogMobility:
-    def logs(result: str) -> np.ndarray:
-        if f"{element}_{result}" not in results:
-            return np.full(len(results), np.nan)
-        values = pd.to_numeric(results[f"{element}_{result}"], errors="coerce").to_numpy(float, na_value=np.nan)
-        return np.log10(np.where(values > 0, values, np.nan))
-
-    measured, bound = logs("mobility"), logs("mobility_bound")
-    is_bound = np.isnan(measured) & ~np.isnan(bound)
-    value = np.where(is_bound, bound, measured)
-    low, high = logs("mobility_lo"), logs("mobility_hi")
-    return LogMobility(value, np.where(is_bound, high - value, (high - low) / 2) / Z_90, is_bound)
+    mobility, side = mobility_or_bound(results, element)
+    ends = (column_numbers(results, f"{element}_mobility_{end}") for end in ("lo", "hi"))
+    value, low, high = (np.log10(np.where(values > 0, values, np.nan)) for values in (mobility, *ends))
+    half_width = np.select([side == AT_MOST, side == AT_LEAST], [high - value, value - low], (high - low) / 2)
+    return LogMobility(value, half_width / Z_90, side)
 
 
 def provenance(results: pd.DataFrame) -> dict[str, Any]:

@@ -25,7 +25,7 @@ class _Points:
     high: np.ndarray
     rock: np.ndarray
     calls: np.ndarray
-    is_bound: np.ndarray
+    sides: np.ndarray
     mass_ratio: np.ndarray
 
 
@@ -62,15 +62,15 @@ def plot_isocon(
             name = shortened(label, int((sheet.width - 46) / 2 / (0.62 * LABEL_SIZE)))
             panel.set_title(plain(name), loc="left", size=LABEL_SIZE, color=INK, pad=3)
     known = [np.isfinite(one.rock) for one in points]
-    calls, is_bound = (
+    calls, sides = (
         np.concatenate([getattr(one, name)[these] for one, these in zip(points, known, strict=True)])
-        for name in ("calls", "is_bound")
+        for name in ("calls", "sides")
     )
     title = chosen.title() if singly else f"Median of {chosen.count()}"
     above = 14 if len(points) > 1 else 0
-    unstated = np.compress(np.any([one.is_bound & np.isnan(one.rock) for one in points], axis=0), shown)
+    unstated = np.compress(np.any([(one.sides != 0) & np.isnan(one.rock) for one in points], axis=0), shown)
     footnote = chosen.footnote(f"Below an unstated limit, so not drawn: {', '.join(unstated)}" if len(unstated) else "")
-    figure = sheet.finish(title, call_legend(calls, is_bound) | lines, footnote, above=above, beside=46)
+    figure = sheet.finish(title, call_legend(calls, sides) | lines, footnote, above=above, beside=46)
     # Only now do the panels have the size that decides where labels fit.
     for panel, one in zip(sheet.panels, points, strict=True):
         _label_points(panel, one, shown)
@@ -79,10 +79,10 @@ def plot_isocon(
 
 def _each_sample(chosen: Selection, elements: list[str]) -> list[_Points]:
     protolith, low, high = (chosen.result(elements, f"protolith{end}") for end in ("", "_lo", "_hi"))
-    rock, below = chosen.measured(elements)
+    rock, sides = chosen.measured(elements)
     mass_ratio = np.column_stack([chosen.numbers(f"mass_ratio{end}") for end in ("", "_lo", "_hi")])
     known = protolith > 0
-    fields = (protolith, low, high, np.where(known, rock, np.nan), chosen.calls(elements), below & known, mass_ratio)
+    fields = (protolith, low, high, np.where(known, rock, np.nan), chosen.calls(elements), sides * known, mass_ratio)
     return [_Points(*row) for row in zip(*fields, strict=True)]
 
 
@@ -96,7 +96,7 @@ def _median(chosen: Selection, elements: list[str]) -> _Points:
     rock = protolith.median * mobility.median / np.nan_to_num(mass_ratio, nan=1)
     calls = np.where((chosen.calls(elements) == ASSUMED).any(axis=0), ASSUMED, "")
     no_interval, mass = np.full(len(elements), np.nan), np.array([mass_ratio, np.nan, np.nan])
-    return _Points(protolith.median, no_interval, no_interval, rock, calls, mobility.median_is_bound, mass)
+    return _Points(protolith.median, no_interval, no_interval, rock, calls, mobility.median_side, mass)
 
 
 def _draw_panel(ax: Axes, points: _Points, limits: tuple[float, float]) -> Legend:
@@ -107,7 +107,7 @@ def _draw_panel(ax: Axes, points: _Points, limits: tuple[float, float]) -> Legen
         say_in_panel(ax, "Not judged" if np.isnan(points.protolith).all() else "Not measured")
         return {}
     ends, (ratio, low, high) = np.array(limits), points.mass_ratio
-    draw_calls(ax, points.protolith, points.rock, points.calls, points.is_bound, size=4)
+    draw_calls(ax, points.protolith, points.rock, points.calls, points.sides, size=4)
     legend: Legend = {}
     if (changed := (points.calls == GAIN) | (points.calls == LOSS)).any():
         colours = call_colours(points.calls[changed])

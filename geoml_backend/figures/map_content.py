@@ -17,7 +17,7 @@ from geoml_backend.errors import GeoMLError, name_some, warn
 from geoml_backend.figures.colours import CLASS_LABELS, MOBILITY_BREAKS, NO_CHANGE, NOT_JUDGED, TAKEN_AS_IMMOBILE
 from geoml_backend.figures.map_geography import shapes_near, surface_outline
 from geoml_backend.figures.selection import Selection, as_names, sample_names
-from geoml_backend.results import ASSUMED, GAIN, LOSS, UNCHANGED, mobility_elements, provenance
+from geoml_backend.results import ASSUMED, GAIN, LOSS, UNCHANGED, mobility_elements, mobility_or_bound, provenance
 from geoml_backend.serpentine.shares import class_used, cluster_order
 from geoml_backend.spatial.globe import positions_of, to_degrees
 from geoml_backend.tables.positions import as_points
@@ -85,9 +85,12 @@ class Layer:
         return (pd.Index(options).get_indexer(self.table.frame[column]) + 1).astype(np.uint8)
 
     def mobility(self, element: str, end: str = "") -> np.ndarray:
-        """Mobility or its bound below detection, or with `end` as `_lo` or `_hi`, an end of its interval."""
-        values = self.table.numbers(f"mass_ratio{end}" if element == MASS else f"{element}_mobility{end}")
-        return values if end else np.where(np.isnan(values), self.table.numbers(f"{element}_mobility_bound"), values)
+        """Mobility or its bound, or with `end` as `_lo` or `_hi`, an end of its interval."""
+        if element == MASS:
+            return self.table.numbers(f"mass_ratio{end}")
+        return (
+            self.table.numbers(f"{element}_mobility{end}") if end else mobility_or_bound(self.table.frame, element)[0]
+        )
 
     def styles(self, element: str) -> np.ndarray:
         """Each row's place in `colours.map_symbols()`."""

@@ -45,15 +45,15 @@ def plot_mobility(
     """
     chosen = select_samples(results, samples, rows)
     shown = chosen.pick_elements(elements, chosen.elements)
-    values, is_bound = chosen.mobility(shown)
-    held = (np.isfinite(values) | is_bound).any(axis=0)
+    values, sides = chosen.mobility(shown)
+    held = (np.isfinite(values) | (sides != 0)).any(axis=0)
     if elements is None and held.any():
-        shown, values, is_bound = list(np.compress(held, shown)), values[:, held], is_bound[:, held]
+        shown, values, sides = list(np.compress(held, shown)), values[:, held], sides[:, held]
     sheet = Sheet(height=3.4, size=size, ax=ax)
     panel = sheet.panels[0]
     panel.axhline(1, color=INK, linewidth=0.6, zorder=1)
     draw = _draw_singly if len(chosen) <= MAX_DRAWN_SINGLY else _draw_summary
-    legend, extremes = draw(sheet, chosen, shown, values, is_bound) if held.any() else ({}, [])
+    legend, extremes = draw(sheet, chosen, shown, values, sides) if held.any() else ({}, [])
     if not held.any():
         say_in_panel(panel, "Not measured" if chosen.judged.any() else "Not judged")
     log_axis(panel, "y", log_limits(*extremes, include=SMALLEST_RANGE))
@@ -62,11 +62,10 @@ def plot_mobility(
 
 
 def _draw_singly(
-    sheet: Sheet, chosen: Selection, elements: list[str], values: np.ndarray, is_bound: np.ndarray
+    sheet: Sheet, chosen: Selection, elements: list[str], values: np.ndarray, sides: np.ndarray
 ) -> tuple[Legend, list[np.ndarray]]:
     ax, calls, alone = sheet.panels[0], chosen.calls(elements), len(chosen) == 1
-    low, high = chosen.result(elements, "mobility_lo"), chosen.result(elements, "mobility_hi")
-    low = np.where(is_bound, values, low)
+    low, high = chosen.intervals(elements)
     drawn = np.flatnonzero(chosen.judged)
     changed = (calls == GAIN) | (calls == LOSS)
     symbol_size = float(np.clip(0.8 * sheet.width / len(elements) / np.sqrt(len(drawn)), 2.4, 4.5))
@@ -79,23 +78,23 @@ def _draw_singly(
         # Among several samples, the intervals without a call recede, so that gains and losses stand out.
         faded = to_rgba_array(colour or call_colours(calls[row]), np.where(changed[row] | alone, 1.0, 0.4))
         ax.vlines(x, low[row], high[row], colors=faded.tolist(), linewidth=0.9 if alone else 0.7)
-        draw_calls(ax, x, values[row], calls[row], is_bound[row], colour=colour, size=symbol_size)
-        unstated |= mark_unstated_limits(ax, x[is_bound[row] & np.isnan(values[row])], colour or MUTED)
+        draw_calls(ax, x, values[row], calls[row], sides[row], colour=colour, size=symbol_size)
+        unstated |= mark_unstated_limits(ax, x[(sides[row] != 0) & np.isnan(values[row])], colour or MUTED)
         if not alone:
             legend[chosen.labels[row]] = key(color=colour, linewidth=3)
     known = np.isfinite(values)
-    legend |= call_legend(calls[known], is_bound[known], coloured=alone)
+    legend |= call_legend(calls[known], sides[known], coloured=alone)
     legend["90% interval"] = key(**marks("|", MUTED, size=8))
     return legend | unstated, [values, low, high]
 
 
 def _draw_summary(
-    sheet: Sheet, chosen: Selection, elements: list[str], values: np.ndarray, is_bound: np.ndarray
+    sheet: Sheet, chosen: Selection, elements: list[str], values: np.ndarray, sides: np.ndarray
 ) -> tuple[Legend, list[np.ndarray]]:
-    ax, x, spread = sheet.panels[0], np.arange(len(elements)), Spread.of_columns(values, is_bound)
+    ax, x, spread = sheet.panels[0], np.arange(len(elements)), Spread.of_columns(values, sides)
     legend = draw_boxes(ax, x, spread)
     if (is_input := (chosen.calls(elements) == ASSUMED).any(axis=0)).any():
         style = marks("D", INK, filled=False, size=4, zorder=6)
         legend["Input"] = ax.plot(x[is_input], spread.median[is_input], **style)[0]
-    legend |= mark_unstated_limits(ax, x[is_bound.any(axis=0) & np.isnan(spread.median)])
+    legend |= mark_unstated_limits(ax, x[sides.any(axis=0) & np.isnan(spread.median)])
     return legend, [spread.low, spread.high]

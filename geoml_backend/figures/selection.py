@@ -13,7 +13,15 @@ from geoml_backend.chemistry.name_lists import listed_names
 from geoml_backend.chemistry.reference import SPIDER_ORDER
 from geoml_backend.errors import GeoMLError, name_some, warn
 from geoml_backend.figures.labels import element_label, shortened
-from geoml_backend.results import log_mobility, mobility_elements, provenance
+from geoml_backend.results import (
+    AT_MOST,
+    CONTENT_LIMIT,
+    column_numbers,
+    mobility_elements,
+    mobility_or_bound,
+    provenance,
+    with_bounds,
+)
 from geoml_backend.tables.standard import contents
 
 # Beyond this many, lines cannot be told apart, and samples are summarised.
@@ -55,9 +63,7 @@ class Selection:
         ]
 
     def numbers(self, column: str) -> np.ndarray:
-        if column not in self.frame:
-            return np.full(len(self), np.nan)
-        return self.frame[column].to_numpy(float, na_value=np.nan)
+        return column_numbers(self.frame, column)
 
     def texts(self, column: str, absent: str = "") -> np.ndarray:
         if column not in self.frame:
@@ -72,16 +78,29 @@ class Selection:
         return np.column_stack([self.texts(f"{element}_change") for element in elements])
 
     def measured(self, elements: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """Contents, and which are below detection. Those are given as their limit, or NaN if none was stated."""
-        values, limits = contents(self.frame, elements), self.result(elements, "detection_limit")
-        return np.where(np.isnan(values) & (limits > 0), limits, values), np.isnan(values) & (limits >= 0)
+        """Contents and their sides. A bound is given as its limit, or NaN if none was stated."""
+        columns = zip(contents(self.frame, elements).T, elements, strict=True)
+        return self._stacked(
+            [with_bounds(values, self.frame, name, CONTENT_LIMIT) for values, name in columns], elements
+        )
 
     def mobility(self, elements: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """Mobilities, and which are below detection. Those are given as their bound, or NaN if there is none."""
-        logs = [log_mobility(self.frame, element) for element in elements]
-        values = 10 ** np.column_stack([log.value for log in logs])
-        unstated = np.isnan(values) & (self.result(elements, "detection_limit") == 0) & self.judged[:, None]
-        return values, np.column_stack([log.is_bound for log in logs]) | unstated
+        """Mobilities or their bounds, and their sides. Below an unstated limit the bound is NaN."""
+        values, sides = self._stacked([mobility_or_bound(self.frame, name) for name in elements], elements)
+        return values, sides * self.judged[:, None]
+
+    def _stacked(
+        self, columns: list[tuple[np.ndarray, np.ndarray]], elements: Sequence[str]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        values, sides = map(np.column_stack, zip(*columns, strict=True))
+        sides[np.isnan(values) & (self.result(elements, CONTENT_LIMIT[AT_MOST]) == 0)] = AT_MOST
+        return values, sides
+
+    def intervals(self, elements: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The ends of each mobility's bar. A bound's interval is open on one side, where the bar stops at the bound."""
+        values, _ = self.mobility(elements)
+        low, high = (self.result(elements, f"mobility_{end}") for end in ("lo", "hi"))
+        return np.fmin(low, values), np.fmax(high, values)
 
     def pick_elements(self, wanted: str | Iterable[str] | None, possible: Sequence[str]) -> list[str]:
         """The elements that the user asked for, in their order; all that are possible if they asked for none."""

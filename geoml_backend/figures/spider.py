@@ -13,11 +13,11 @@ from geoml_backend.figures.selection import MAX_DRAWN_SINGLY, Names, Rows, Selec
 from geoml_backend.figures.sheet import Legend, Sheet, Size, element_axis, log_axis, log_limits
 from geoml_backend.figures.style import INK
 from geoml_backend.figures.symbols import (
-    BOUND_LABEL,
     SERIES_COLOURS,
     Spread,
+    bound_legend,
     key,
-    mark_bounded_medians,
+    mark_bounds,
     mark_unstated_limits,
     marks,
 )
@@ -58,7 +58,7 @@ def plot_spider(
 def _draw_singly(
     ax: Axes, chosen: Selection, elements: list[str], mantle: np.ndarray
 ) -> tuple[Legend, tuple[float, float]]:
-    measured, below = chosen.measured(elements)
+    measured, sides = chosen.measured(elements)
     measured = measured / mantle
     protolith, low, high = (chosen.result(elements, f"protolith{end}") / mantle for end in ("", "_lo", "_hi"))
     is_input = chosen.calls(elements) == ASSUMED
@@ -70,18 +70,17 @@ def _draw_singly(
         ax.fill_between(x, low[row], high[row], color=protolith_colour, alpha=0.2 / np.sqrt(len(chosen)), linewidth=0)
         ax.plot(x, protolith[row], color=protolith_colour, linewidth=1.2 if alone else 0.9, linestyle="--")
         legend["Measured" if alone else label] = _draw_pattern(
-            ax, np.where(below[row], np.nan, measured[row]), rock_colour
+            ax, np.where(sides[row], np.nan, measured[row]), rock_colour
         )
-        ax.plot(x[below[row]], measured[row, below[row]], **marks("v", rock_colour, filled=False, size=5.5))
+        mark_bounds(ax, x, measured[row], sides[row], rock_colour)
         ax.plot(x[is_input[row]], measured[row, is_input[row]], **marks("D", protolith_colour, filled=False, size=5))
-        unstated |= mark_unstated_limits(ax, x[below[row] & np.isnan(measured[row])], rock_colour)
+        unstated |= mark_unstated_limits(ax, x[(sides[row] != 0) & np.isnan(measured[row])], rock_colour)
     colour = _PROTOLITH if alone else INK
     if chosen.judged.any():
         legend["Protolith, 90% interval"] = _band_key(colour)
     if is_input.any():
         legend["Input"] = key(**marks("D", colour, filled=False, size=5))
-    if (below & (measured > 0)).any():
-        legend[BOUND_LABEL] = key(**marks("v", _ROCK if alone else INK, filled=False, size=5.5))
+    legend |= bound_legend(sides[measured > 0], _ROCK if alone else INK)
     return legend | unstated, log_limits(measured, protolith, low, high)
 
 
@@ -90,10 +89,10 @@ def _draw_summary(
 ) -> tuple[Legend, tuple[float, float]]:
     # Both patterns are of the same samples: otherwise rocks that were turned away would look like mass transfer.
     counted = chosen.judged if chosen.judged.any() else ~chosen.judged
-    measured, below = (values[counted] for values in chosen.measured(elements))
-    analysed = (measured > 0) | below
+    measured, sides = (values[counted] for values in chosen.measured(elements))
+    analysed = (measured > 0) | (sides != 0)
     protoliths = np.where(analysed | ~analysed.any(axis=0), chosen.result(elements, "protolith")[counted], np.nan)
-    rock, protolith = Spread.of_columns(measured / mantle, below), Spread.of_columns(protoliths / mantle)
+    rock, protolith = Spread.of_columns(measured / mantle, sides), Spread.of_columns(protoliths / mantle)
     x = np.arange(len(elements))
     ax.fill_between(x, protolith.low, protolith.high, color=_PROTOLITH, alpha=0.2, linewidth=0)
     ax.vlines(x, rock.low, rock.high, color=_ROCK, linewidth=0.6)
@@ -104,8 +103,8 @@ def _draw_summary(
         is_input = (chosen.calls(elements) == ASSUMED).any(axis=0)
         legend["Protoliths: median, 5–95%"] = _band_key(_PROTOLITH)
         legend["Input"] = ax.plot(x[is_input], rock.median[is_input], **marks("D", _PROTOLITH, filled=False, size=5))[0]
-    legend |= mark_bounded_medians(ax, x, rock, _ROCK)
-    legend |= mark_unstated_limits(ax, x[below.any(axis=0) & np.isnan(rock.median)], _ROCK)
+    legend |= mark_bounds(ax, x, rock.median, rock.median_side, _ROCK)
+    legend |= mark_unstated_limits(ax, x[sides.any(axis=0) & np.isnan(rock.median)], _ROCK)
     return legend, log_limits(rock.low, rock.high, protolith.low, protolith.high)
 
 

@@ -13,12 +13,11 @@ from matplotlib.patches import Patch
 from geoml_backend.figures.colours import MOBILITY_COLOURS, SYMBOLS
 from geoml_backend.figures.sheet import Legend
 from geoml_backend.figures.style import INK, MUTED
-from geoml_backend.results import ASSUMED, GAIN, LOSS, UNCHANGED
+from geoml_backend.results import ASSUMED, AT_LEAST, AT_MOST, GAIN, LOSS, SIDES, UNCHANGED
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, with Paul Tol's indigo and wine.
 SERIES_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#332288", "#56b4e9", "#882255")
 GAIN_COLOUR, LOSS_COLOUR, GREY = MOBILITY_COLOURS[-1], MOBILITY_COLOURS[0], SYMBOLS["none"]["fill"]
-BOUND_LABEL = "Below detection (at most)"
 MOBILITY_LABEL = "Mobility (now ÷ protolith)"
 MAX_VECTOR_POINTS = 3000  # more make an SVG or PDF too slow to edit
 
@@ -31,6 +30,8 @@ _CALLS = {
     GAIN: ("Gain", "o", GAIN_COLOUR),
 }
 _LEGEND_ORDER = (GAIN, LOSS, UNCHANGED, ASSUMED, "")
+# side: label, and a triangle that points to the true value
+_BOUNDS = {AT_MOST: ("Below detection (at most)", "v"), AT_LEAST: ("Above range (at least)", "^")}
 
 
 def marks(marker: str, colour: str, *, filled: bool = True, size: float = 4.5, **more: Any) -> dict[str, Any]:
@@ -46,12 +47,12 @@ def key(**style: Any) -> Line2D:
     return Line2D([], [], **style)
 
 
-def _call_marks(call: str, colour: str | None, size: float = 4.5, *, bound: bool = False) -> dict[str, Any]:
+def _call_marks(call: str, colour: str | None, size: float = 4.5, *, side: int = 0) -> dict[str, Any]:
     _, marker, own_colour = _CALLS[call]
-    size *= 1.3 if bound else 0.85 if marker != "o" else 1
+    size *= 1.3 if side else 0.85 if marker != "o" else 1
     changed = call in (GAIN, LOSS)
     layer = 3.2 if changed else 3.1 if call == ASSUMED else 3
-    return marks("v" if bound else marker, colour or own_colour, filled=changed, size=size, zorder=layer)
+    return marks(_BOUNDS[side][1] if side else marker, colour or own_colour, filled=changed, size=size, zorder=layer)
 
 
 def draw_calls(
@@ -59,7 +60,7 @@ def draw_calls(
     x: np.ndarray,
     y: np.ndarray,
     calls: np.ndarray,
-    is_bound: np.ndarray,
+    sides: np.ndarray,
     *,
     colour: str | None = None,
     size: float = 4.5,
@@ -67,22 +68,36 @@ def draw_calls(
     """Filled for a gain or loss, open within the uncertainty, a diamond for an input and a triangle for a bound."""
     shown = np.isfinite(x) & np.isfinite(y)
     for call in _CALLS:
-        for bound in (False, True):
-            if (these := shown & (calls == call) & (is_bound == bound)).any():
-                style = _call_marks(call, colour, size, bound=bound)
+        for side in (0, *SIDES):
+            if (these := shown & (calls == call) & (sides == side)).any():
+                style = _call_marks(call, colour, size, side=side)
                 ax.plot(x[these], y[these], rasterized=len(x) > MAX_VECTOR_POINTS, **style)
 
 
-def call_legend(calls: np.ndarray, is_bound: np.ndarray, *, coloured: bool = True) -> Legend:
+def call_legend(calls: np.ndarray, sides: np.ndarray, *, coloured: bool = True) -> Legend:
     """Explains the symbols of just these points; `coloured` is False where colour tells samples apart."""
-    present = set(pd.unique(calls[~is_bound | (calls != "")]))
+    present = set(pd.unique(calls[(sides == 0) | (calls != "")]))
     legend: Legend = {}
     for call in (call for call in _LEGEND_ORDER if call in present):
         label = "Gain or loss" if call in (GAIN, LOSS) and not coloured else _CALLS[call][0]
         legend[label] = key(**_call_marks(call, None if coloured else INK))
-    if is_bound.any():
-        legend[BOUND_LABEL] = key(**marks("v", INK, filled=False, size=5.5))
-    return legend
+    return legend | bound_legend(sides)
+
+
+def _bound_marks(side: int, colour: str) -> dict[str, Any]:
+    return marks(_BOUNDS[side][1], colour, filled=False, size=5.5, zorder=6)
+
+
+def bound_legend(sides: np.ndarray, colour: str = INK) -> Legend:
+    return {_BOUNDS[side][0]: key(**_bound_marks(side, colour)) for side in SIDES if (sides == side).any()}
+
+
+def mark_bounds(ax: Axes, x: np.ndarray, y: np.ndarray, sides: np.ndarray, colour: str = INK) -> Legend:
+    """Open triangles on those of the points that are bounds."""
+    for side in SIDES:
+        if (these := sides == side).any():
+            ax.plot(x[these], y[these], **_bound_marks(side, colour))
+    return bound_legend(sides, colour)
 
 
 def call_colours(calls: np.ndarray) -> list[str]:
@@ -107,26 +122,30 @@ class Spread:
     median: np.ndarray
     upper_quartile: np.ndarray
     high: np.ndarray
-    median_is_bound: np.ndarray
+    median_side: np.ndarray
 
     @classmethod
     def of(cls, groups: list[tuple[np.ndarray, np.ndarray]]) -> "Spread":
-        """From each group's values, and which of them are below detection.
+        """From each group's values and their sides.
 
-        Leaving those out would hide losses, so they count at their limit. The median is a bound if it
-        would be more than a tenth lower were they all nothing.
+        Leaving bounds out would hide losses and gains, so they count at their limit. The median is itself a bound if
+        it would move by more than a tenth were those of one side all far beyond their limits.
         """
-        percentiles, is_bound = np.full((5, len(groups)), np.nan), np.zeros(len(groups), bool)
-        for place, (values, below) in enumerate(groups):
+        percentiles, median_side = np.full((5, len(groups)), np.nan), np.zeros(len(groups), np.int8)
+        for place, (values, sides) in enumerate(groups):
             if (known := values > 0).any():
                 percentiles[:, place] = np.exp(np.percentile(np.log(values[known]), (5, 25, 50, 75, 95)))
-                is_bound[place] = np.median(np.where(below, 0, values)[known | below]) < 0.9 * percentiles[2, place]
+                for side, extreme in ((AT_LEAST, np.inf), (AT_MOST, 0)):
+                    if (beyond := sides == side).any():
+                        moved = np.median(np.where(beyond, extreme, values)[known | beyond]) / percentiles[2, place]
+                        if not 0.9 <= moved <= 1 / 0.9:
+                            median_side[place] = side
         low, lower_quartile, median, upper_quartile, high = percentiles
-        return cls(low, lower_quartile, median, upper_quartile, high, is_bound)
+        return cls(low, lower_quartile, median, upper_quartile, high, median_side)
 
     @classmethod
-    def of_columns(cls, values: np.ndarray, below: np.ndarray | None = None) -> "Spread":
-        return cls.of(list(zip(values.T, (np.zeros(values.shape, bool) if below is None else below).T, strict=True)))
+    def of_columns(cls, values: np.ndarray, sides: np.ndarray | None = None) -> "Spread":
+        return cls.of(list(zip(values.T, (np.zeros(values.shape, np.int8) if sides is None else sides).T, strict=True)))
 
 
 def draw_boxes(ax: Axes, x: np.ndarray, spread: Spread, *, width: float = 0.6, fill: str = "#d9d9d9") -> Legend:
@@ -146,11 +165,4 @@ def draw_boxes(ax: Axes, x: np.ndarray, spread: Spread, *, width: float = 0.6, f
         "Middle half": Patch(**style),
         "5–95%": key(color=INK, linestyle="", marker="|", markersize=8, markeredgewidth=0.6),
     }
-    return legend | mark_bounded_medians(ax, x, spread)
-
-
-def mark_bounded_medians(ax: Axes, x: np.ndarray, spread: Spread, colour: str = INK) -> Legend:
-    if not spread.median_is_bound.any():
-        return {}
-    style = marks("v", colour, filled=False, size=5.5, zorder=6)
-    return {BOUND_LABEL: ax.plot(x[spread.median_is_bound], spread.median[spread.median_is_bound], **style)[0]}
+    return legend | mark_bounds(ax, x, spread.median, spread.median_side)

@@ -25,7 +25,7 @@ from geoml_backend.figures.symbols import (
     draw_boxes,
     draw_calls,
     key,
-    mark_bounded_medians,
+    mark_bounds,
     mark_unstated_limits,
     marks,
 )
@@ -69,19 +69,20 @@ def plot_trend(
     columns = min(len(shown), 1 if len(categories) > 8 else 2 if len(categories) > 3 or len(shown) == 4 else 3)
     height = 4 if len(shown) == 1 else 1.4 + 1.8 * ceil(len(shown) / columns)
     sheet = Sheet(len(shown), columns, height=height, size=size, ax=ax)
-    values, is_bound = (array[placed] for array in chosen.mobility(shown))
-    calls, low, high = chosen.calls(shown), chosen.result(shown, "mobility_lo"), chosen.result(shown, "mobility_hi")
+    values, sides = (array[placed] for array in chosen.mobility(shown))
+    calls, (low, high) = chosen.calls(shown), chosen.intervals(shown)
     x, calls, low, high = x[placed], calls[placed], low[placed], high[placed]
     known = np.isfinite(values)
-    legend = call_legend(calls[known], is_bound[known])
+    legend = call_legend(calls[known], sides[known])
+    counted = known | (sides != 0)
     # Samples without a value, such as those that were not judged, must not stretch the axis.
-    occupied = x[drawn] if (drawn := (known | is_bound).any(axis=1)).any() else x
+    occupied = x[drawn] if (drawn := counted.any(axis=1)).any() else x
     below = 0.0
     for place, (panel, element) in enumerate(zip(sheet.panels, shown, strict=True)):
-        value, bound, interval = values[:, place], is_bound[:, place], (low[:, place], high[:, place])
-        legend |= _draw_panel(panel, x, value, bound, calls[:, place], interval, len(categories))
+        value, side, interval = values[:, place], sides[:, place], (low[:, place], high[:, place])
+        legend |= _draw_panel(panel, x, value, side, calls[:, place], interval, len(categories))
         panel.set_title(element_label(element), loc="left", size=LABEL_SIZE, weight="bold", color=INK, pad=3)
-        count = f"n = {np.sum(known[:, place] | bound):,}"
+        count = f"n = {counted[:, place].sum():,}"
         panel.set_title(count, loc="right", size=TICK_SIZE, color=INK, pad=3)
         panel.set_ylabel(MOBILITY_LABEL if len(shown) == 1 else "Mobility" if place % columns == 0 else "")
         if is_lowest := place + columns >= len(shown):
@@ -154,36 +155,36 @@ def _draw_panel(
     ax: Axes,
     x: np.ndarray,
     values: np.ndarray,
-    is_bound: np.ndarray,
+    sides: np.ndarray,
     calls: np.ndarray,
     interval: tuple[np.ndarray, np.ndarray],
     category_count: int,
 ) -> Legend:
-    counted = np.isfinite(values) | is_bound
+    counted = np.isfinite(values) | (sides != 0)
     ax.axhline(1, color=INK, linewidth=0.6, zorder=3.5)
     if not counted.any():
         say_in_panel(ax, "No values")
     if category_count:
-        legend = _draw_categories(ax, x[counted], values[counted], is_bound[counted], category_count)
+        legend = _draw_categories(ax, x[counted], values[counted], sides[counted], category_count)
         # Steps of the golden ratio spread the points evenly across their box.
         x = x + (np.arange(len(x)) * 0.618034 % 1 - 0.5) / 2
     else:
-        legend = _draw_running_median(ax, x[counted], values[counted], is_bound[counted])
+        legend = _draw_running_median(ax, x[counted], values[counted], sides[counted])
         if 0 < counted.sum() <= _MAX_INTERVALS:
-            ax.vlines(x, np.where(is_bound, values, interval[0]), interval[1], color=GREY, linewidth=0.6)
+            ax.vlines(x, *interval, color=GREY, linewidth=0.6)
             legend["90% interval"] = key(**marks("|", GREY, size=8))
-    draw_calls(ax, x, values, calls, is_bound, size=np.interp(np.log10(counted.sum() + 1), (1.5, 4), (3.8, 1)))
+    draw_calls(ax, x, values, calls, sides, size=np.interp(np.log10(counted.sum() + 1), (1.5, 4), (3.8, 1)))
     log_axis(ax, "y", log_limits(values, include=SMALLEST_RANGE), most_ticks=7)
-    return legend | mark_unstated_limits(ax, x[is_bound & np.isnan(values)])
+    return legend | mark_unstated_limits(ax, x[counted & np.isnan(values)])
 
 
-def _draw_categories(ax: Axes, x: np.ndarray, values: np.ndarray, is_bound: np.ndarray, count: int) -> Legend:
+def _draw_categories(ax: Axes, x: np.ndarray, values: np.ndarray, sides: np.ndarray, count: int) -> Legend:
     boxed = np.flatnonzero(np.bincount(x.astype(int), minlength=count) >= _FEWEST_IN_SUMMARY)
-    spread = Spread.of([(values[x == place], is_bound[x == place]) for place in boxed])
+    spread = Spread.of([(values[x == place], sides[x == place]) for place in boxed])
     return draw_boxes(ax, boxed, spread, width=0.7, fill="#ffffff55") if len(boxed) else {}
 
 
-def _draw_running_median(ax: Axes, x: np.ndarray, values: np.ndarray, is_bound: np.ndarray) -> Legend:
+def _draw_running_median(ax: Axes, x: np.ndarray, values: np.ndarray, sides: np.ndarray) -> Legend:
     """Medians of runs of about equally many samples; samples with the same x stay together."""
     steps = min(12, len(x) // (2 * _FEWEST_IN_SUMMARY))
     if steps < 2:
@@ -191,9 +192,9 @@ def _draw_running_median(ax: Axes, x: np.ndarray, values: np.ndarray, is_bound: 
     step = np.searchsorted(np.unique(np.quantile(x, np.arange(1, steps) / steps)), x)
     runs = [step == number for number in np.flatnonzero(np.bincount(step) >= _FEWEST_IN_SUMMARY)]
     centres = np.array([np.median(x[run]) for run in runs])
-    spread = Spread.of([(values[run], is_bound[run]) for run in runs])
+    spread = Spread.of([(values[run], sides[run]) for run in runs])
     (line,) = ax.plot(centres, spread.median, color=INK, linewidth=1.3, zorder=4)
-    return {"Running median": line} | mark_bounded_medians(ax, centres, spread)
+    return {"Running median": line} | mark_bounds(ax, centres, spread.median, spread.median_side)
 
 
 def _number_axis(ax: Axes, x: np.ndarray, *, is_date: bool) -> float:

@@ -80,7 +80,13 @@ def _mobility_themes(elements: list[str], fields: list[str], calls: pd.DataFrame
         return {"title": title, "call": call, "values": [name for name in values if name in fields], "judged": judged}
 
     themes = {
-        name: theme(f"{name}: now ÷ protolith", f"{name}_change", f"{name}_mobility", f"{name}_mobility_bound")
+        name: theme(
+            f"{name}: now ÷ protolith",
+            f"{name}_change",
+            f"{name}_mobility",
+            f"{name}_mobility_bound",
+            f"{name}_mobility_at_least",
+        )
         | {"is_element": True}
         for name in sorted(elements)
     }

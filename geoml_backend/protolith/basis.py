@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from geoml_backend.chemistry.elements import MAJOR_OXIDES
+from geoml_backend.results import AT_MOST, CONTENT_LIMIT, column_numbers
 from geoml_backend.tables.standard import contents
 
 # Stand-ins (wt%) for minor oxides that were not analysed; the other five majors must be there.
@@ -14,19 +15,12 @@ _TYPICAL_MINOR = {"TiO2": 1.5, "MnO": 0.18, "Na2O": 2.7, "K2O": 0.5, "P2O5": 0.2
 _CREDIBLE_TOTAL = (30.0, 115.0)
 
 
-def detection_limits(samples: pd.DataFrame, analyte: str) -> np.ndarray:
-    """The limit that each value lies below: 0 where it is unstated, NaN where the value is not below detection."""
-    if f"{analyte}_detection_limit" not in samples:
-        return np.full(len(samples), np.nan)
-    return samples[f"{analyte}_detection_limit"].to_numpy(float, na_value=np.nan)
-
-
 def volatile_free_scale(samples: pd.DataFrame) -> np.ndarray:
     """The factor that brings each analysis's majors to 100, or 1 where they are incomplete."""
     total, unanalysed = np.zeros(len(samples)), np.zeros(len(samples))
     for oxide, values in zip(MAJOR_OXIDES, contents(samples, MAJOR_OXIDES).T, strict=True):
         total += np.nan_to_num(values)
-        absent = np.isnan(values) & np.isnan(detection_limits(samples, oxide))
+        absent = np.isnan(values) & np.isnan(column_numbers(samples, f"{oxide}_{CONTENT_LIMIT[AT_MOST]}"))
         unanalysed[absent] += _TYPICAL_MINOR.get(oxide, np.nan)
     usable = ~np.isnan(unanalysed) & (total > _CREDIBLE_TOTAL[0]) & (total < _CREDIBLE_TOTAL[1])
     return np.divide(100 - unanalysed, total, out=np.ones(len(samples)), where=usable)

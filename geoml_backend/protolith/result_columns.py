@@ -7,13 +7,23 @@ import numpy as np
 import pandas as pd
 
 from geoml_backend.chemistry.elements import PPM_PER_PERCENT, unit_of
-from geoml_backend.protolith.basis import detection_limits
 from geoml_backend.protolith.fresh_samples import NO_SUITE
 from geoml_backend.protolith.inputs import patterns_of
 from geoml_backend.protolith.reconstruction import Reconstruction
 from geoml_backend.protolith.request import STATUSES, Request
 from geoml_backend.protolith.settings import NOT_GIVEN
-from geoml_backend.results import ASSUMED, CHANGES, GAIN, LOSS, UNCHANGED
+from geoml_backend.results import (
+    ASSUMED,
+    AT_LEAST,
+    AT_MOST,
+    CHANGES,
+    CONTENT_LIMIT,
+    GAIN,
+    LOSS,
+    MOBILITY_BOUND,
+    UNCHANGED,
+    column_numbers,
+)
 
 # Mass change alone would move these, so no call is made on them while mass is taken as constant.
 MASS_BOUND = ("SiO2", "Al2O3", "FeOT", "MgO")
@@ -27,9 +37,12 @@ class ResultColumns:
         self._numbers: dict[str, np.ndarray] = {}
         self._labels: dict[str, Sequence[str]] = {}  # of the columns that hold codes
         self._limits = {
-            name: detection_limits(request.samples, name)
+            name: {
+                side: column_numbers(request.samples, f"{name}_{suffix}")
+                for side, suffix in CONTENT_LIMIT.items()
+                if f"{name}_{suffix}" in request.samples
+            }
             for name in elements
-            if f"{name}_detection_limit" in request.samples
         }
 
     def add(self, rows: np.ndarray, found: Reconstruction) -> None:
@@ -54,17 +67,18 @@ class ResultColumns:
             self._put(f"{name}_protolith_hi", rows, _power(as_reported + protolith.above[:, column]))
 
             change = np.where(assumed, 0, measured[:, column] - unchanged.centre[:, column])
-            bound = np.full(len(rows), np.nan)
-            if name in self._limits:
-                stated = np.where((self._limits[name][rows] > 0) & np.isnan(change), self._limits[name][rows], np.nan)
-                bound = np.log10(stated) + log_scale - unchanged.centre[:, column]
-            low, high = change - unchanged.above[:, column], np.fmin(change, bound) + unchanged.below[:, column]
+            bounds = {}
+            for side, limits in self._limits[name].items():
+                stated = np.where((limits[rows] > 0) & np.isnan(change), limits[rows], np.nan)
+                bounds[side] = np.log10(stated) + log_scale - unchanged.centre[:, column]
+            low = np.fmin(change, bounds.get(AT_LEAST, np.nan)) - unchanged.above[:, column]
+            high = np.fmin(change, bounds.get(AT_MOST, np.nan)) + unchanged.below[:, column]
             mobility = _power(change)
             self._put(f"{name}_mobility", rows, mobility)
             self._put(f"{name}_mobility_lo", rows, _power(low))
             self._put(f"{name}_mobility_hi", rows, _power(high))
-            if name in self._limits:
-                self._put(f"{name}_mobility_bound", rows, _power(bound))
+            for side, bound in bounds.items():
+                self._put(f"{name}_{MOBILITY_BOUND[side]}", rows, _power(bound))
             if request.mass_change:
                 percent = _power(protolith.centre[:, column]) / (1 if unit_of(name) == "wt%" else PPM_PER_PERCENT)
                 self._put(f"{name}_g_per_100g", rows, percent * (mobility - 1))
@@ -115,8 +129,8 @@ def _power(logs: np.ndarray) -> np.ndarray:
 
 
 def _calls(low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """With no lower end, as below detection, only a loss can be shown."""
-    calls = np.where(np.isnan(low), _NO_CALL, CHANGES.index(UNCHANGED))
+    """A bound's interval has one end: below detection it can only show a loss, and above range only a gain."""
+    calls = np.where(np.isnan(low + high), _NO_CALL, CHANGES.index(UNCHANGED))
     calls[low > 0], calls[high < 0] = CHANGES.index(GAIN), CHANGES.index(LOSS)
     return calls
 

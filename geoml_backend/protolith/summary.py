@@ -1,17 +1,27 @@
 """A run's calls of gain and loss, beside those that chance alone would make."""
 
+import numpy as np
 import pandas as pd
 
 from geoml_backend.protolith.committee import TAIL
-from geoml_backend.results import GAIN, LOSS, UNCHANGED, mobility_elements
+from geoml_backend.results import GAIN, LOSS, UNCHANGED, mobility_elements, mobility_or_bound
 
 
 def summarize_calls(results: pd.DataFrame) -> pd.DataFrame:
-    """For each element with a judged sample: the calls made, those of each kind expected by chance, and the median."""
+    """For each element with a judged sample: the calls made, those of each kind expected by chance, and the median.
+
+    `bounds` counts the gains and losses that rest on a value above range or below detection. These enter the median
+    at their bound, since leaving them out would hide the most altered samples.
+    """
     rows = []
     for element in mobility_elements(results):
-        counts = results[f"{element}_change"].value_counts().reindex([GAIN, LOSS, UNCHANGED], fill_value=0)
+        calls = results[f"{element}_change"]
+        counts = calls.value_counts().reindex([GAIN, LOSS, UNCHANGED], fill_value=0)
         if judged := int(counts.sum()):
-            median = results[f"{element}_mobility"].dropna().median()
-            rows.append((element, judged, counts[GAIN], counts[LOSS], round(TAIL * judged, 1), median))
-    return pd.DataFrame(rows, columns=["element", "judged", "gains", "losses", "each_by_chance", "median_mobility"])
+            mobility, side = mobility_or_bound(results, element)
+            called = calls[side != 0].isin([GAIN, LOSS]).to_numpy()
+            median = pd.Series(np.append(mobility[side == 0], mobility[side != 0][called])).dropna().median()
+            rows.append((element, judged, counts[GAIN], counts[LOSS], round(TAIL * judged, 1), median, called.sum()))
+    return pd.DataFrame(
+        rows, columns=["element", "judged", "gains", "losses", "each_by_chance", "median_mobility", "bounds"]
+    )

@@ -1,6 +1,7 @@
 """The typical mobility of groups of samples, with an uncertainty that allows for the error that they share."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,15 @@ from geoml_backend.chemistry.name_lists import listed_names
 from geoml_backend.errors import GeoMLError, name_some
 from geoml_backend.results import (
     ASSUMED,
+    AT_LEAST,
+    AT_MOST,
     CHANGES,
     GAIN,
     LABORATORY_SIGMA,
     LOSS,
     UNCHANGED,
     Z_90,
+    column_numbers,
     log_mobility,
     mobility_elements,
 )
@@ -45,23 +49,21 @@ class Evidence:
     value: np.ndarray
     sigma: np.ndarray
     lean: np.ndarray  # an interval need not be even: the error is sigma + lean upward, and sigma − lean downward
-    is_bound: np.ndarray
+    side: np.ndarray
     kind: np.ndarray
     shared_part: np.ndarray  # of the error's variance, with the sample's suite
 
 
 def evidence_of(results: pd.DataFrame, element: str) -> Evidence:
-    def numbers(name: str) -> np.ndarray:
-        return results[name].to_numpy(float, na_value=np.nan) if name in results else np.full(len(results), np.nan)
-
+    numbers = partial(column_numbers, results)
     logs = log_mobility(results, element)
-    value, sigma, is_bound = logs.value, logs.sigma, logs.is_bound
-    lean = (np.log10(numbers(f"{element}_mobility_hi")) - value) / Z_90 - sigma
+    value, sigma, side = logs.value, logs.sigma, logs.side
+    lean = np.where(side, 0, (np.log10(numbers(f"{element}_mobility_hi")) - value) / Z_90 - sigma)
     kind = np.where(np.isfinite(sigma), JUDGED, UNCALLED)
     if f"{element}_change" in results:
         call, names = pd.factorize(results[f"{element}_change"])
         # A bound often has no call and still counts, unless calls are withheld on this element altogether.
-        withheld = (call < 0) & np.isfinite(value) & ~is_bound
+        withheld = (call < 0) & np.isfinite(value) & (side == 0)
         kind[call < 0 if withheld.any() and not len(names) else withheld] = UNCALLED
         kind[np.append(names == ASSUMED, False)[call]] = INPUT
     kind[~np.isfinite(value)] = NOTHING
@@ -71,13 +73,13 @@ def evidence_of(results: pd.DataFrame, element: str) -> Evidence:
         protolith = numbers(f"{element}_protolith")
         rows = (numbers(f"{element}_detection_limit") == 0) & (kind == NOTHING) & (protolith > 0)
         bound = numbers(element)[measured].min() * np.nan_to_num(numbers("mass_ratio")[rows], nan=1) / protolith[rows]
-        value[rows], lean[rows], is_bound[rows], kind[rows] = np.log10(bound), 0, True, UNSTATED_LIMIT
+        value[rows], lean[rows], side[rows], kind[rows] = np.log10(bound), 0, AT_MOST, UNSTATED_LIMIT
         sigma[rows] = np.log10(protolith[rows] / numbers(f"{element}_protolith_lo")[rows]) / Z_90
     shared_part, anchored = np.full(len(results), SHARED_VARIANCE), numbers("fresh_used") > 0
     # No averaging removes the bias of the fresh samples' laboratory.
     bias = (LABORATORY_SIGMA * (element in TRACE_ELEMENTS) / np.fmax(sigma[anchored], LABORATORY_SIGMA)) ** 2
     shared_part[anchored] = np.minimum(bias + SHARED_WHEN_ANCHORED * (1 - bias), 1 - SITE_VARIANCE)
-    return Evidence(value, sigma, lean, is_bound, kind, shared_part)
+    return Evidence(value, sigma, lean, side, kind, shared_part)
 
 
 def chosen_elements(results: pd.DataFrame, names: list[str] | str | None) -> list[str]:
@@ -105,19 +107,18 @@ class Pooled:
     high: np.ndarray
     own_variance: np.ndarray  # falls with more samples
     shared_variance: np.ndarray  # does not
-    is_bound: np.ndarray  # every sample is below detection: the true value lies at or under `value`
+    side: np.ndarray  # where it is not 0, every sample is a bound, and so is `value`
     kind: np.ndarray
     count: np.ndarray
 
     @property
     def change(self) -> pd.Categorical:
         judged = self.kind == JUDGED
-        measured = judged & ~self.is_bound
         calls = {
             ASSUMED: self.kind == INPUT,
             LOSS: judged & (self.high < 0),
-            GAIN: measured & (self.low > 0),
-            UNCHANGED: measured,
+            GAIN: judged & (self.low > 0),
+            UNCHANGED: judged & (self.side == 0),
         }
         codes = np.select(list(calls.values()), [CHANGES.index(call) for call in calls], -1)
         return pd.Categorical.from_codes(codes, CHANGES)
@@ -145,7 +146,7 @@ class Groups:
             (np.where(kinds == UNSTATED_LIMIT, JUDGED, kinds) == kind[self.group]) & (kinds != NOTHING)
         )
         rows, group, site = self.rows[used], self.group[used], self._site[used]
-        value, is_bound = evidence.value[rows], evidence.is_bound[rows]
+        value, side = evidence.value[rows], evidence.side[rows]
         sigma, lean, shared_part = evidence.sigma[rows], evidence.lean[rows], evidence.shared_part[rows]
 
         def total(values: np.ndarray | None, of: np.ndarray = group) -> np.ndarray:
@@ -154,9 +155,12 @@ class Groups:
         at_site = np.bincount(site, minlength=len(self._group_of_site))
         count, sites = total(None), total(at_site > 0, self._group_of_site)
         weight = 1 / (at_site[site] * sites[group])
-        all_bounds = (total(is_bound) == count) & (count > 0)
+        # Bounds alone fix no mean. Those of the prevailing side then count at their limit, and give a bound.
+        all_bounds = total(side == 0) == 0
+        group_side = (np.sign(total(weight * side).round(9)) * all_bounds).astype(np.int8)
+        censored = np.where(all_bounds[group] & (side * group_side[group] >= 0), 0, side)
         least_spread = total((1 - shared_part) * weight * np.nan_to_num(sigma) ** 2)
-        mean, pull = _robust_mean(value, is_bound & ~all_bounds[group], weight, group, least_spread)
+        mean, pull = _robust_mean(value, censored, weight, group, least_spread)
 
         # The mean is never surer than the model allows, nor than the scatter between samples or between sites.
         site_pull = np.bincount(site, pull, len(at_site))
@@ -174,22 +178,25 @@ class Groups:
 
         # However much they scatter, the typical sample is not beyond the intervals of them all: ×2 and ×50 is a gain.
         lowest, highest = np.full((2, self.count), np.nan)
-        np.fmin.at(lowest, group, np.where(is_bound, -np.inf, value - Z_90 * (sigma - lean)))
-        np.fmax.at(highest, group, value + Z_90 * (sigma + lean))
+        np.fmin.at(lowest, group, np.where(side == AT_MOST, -np.inf, value - Z_90 * (sigma - lean)))
+        np.fmax.at(highest, group, np.where(side == AT_LEAST, np.inf, value + Z_90 * (sigma + lean)))
         mean[count == 0] = np.nan
-        low, high = np.where(all_bounds, np.nan, np.maximum(mean - down, lowest)), np.minimum(mean + up, highest)
-        return Pooled(mean, low, high, np.maximum(own, scatter), shared, all_bounds, kind, count)
+        low = np.where(group_side == AT_MOST, np.nan, np.maximum(mean - down, lowest))
+        high = np.where(group_side == AT_LEAST, np.nan, np.minimum(mean + up, highest))
+        return Pooled(mean, low, high, np.maximum(own, scatter), shared, group_side, kind, count)
 
 
-def expected_below(bound: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and variance of a normal value that is known to lie under a bound."""
-    z = (bound - mean) / spread
+def expected_beyond(
+    bound: np.ndarray, side: np.ndarray, mean: np.ndarray, spread: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and variance of a normal value that is known to lie on one side of a bound."""
+    z = side * (mean - bound) / spread
     hazard = np.exp(-(z**2) / 2 - log_ndtr(z)) / np.sqrt(2 * np.pi)
-    return mean - spread * hazard, spread**2 * np.clip(1 - hazard * (z + hazard), 0, 1)
+    return mean + side * spread * hazard, spread**2 * np.clip(1 - hazard * (z + hazard), 0, 1)
 
 
 def _robust_mean(
-    value: np.ndarray, is_bound: np.ndarray, weight: np.ndarray, group: np.ndarray, least_variance: np.ndarray
+    value: np.ndarray, side: np.ndarray, weight: np.ndarray, group: np.ndarray, least_variance: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each group's Huber mean, with bounds fitted by expectation-maximisation, and each value's pull on that mean."""
     count = len(least_variance)
@@ -198,14 +205,14 @@ def _robust_mean(
     mean = np.bincount(group, weight * value, count).astype(float)
     residual = value - mean[group]
     spread = np.sqrt(np.maximum(np.bincount(group, weight * residual**2, count) / freedom, least_variance))
-    moving = np.bincount(group, is_bound | (np.abs(residual) > _CLIP * spread[group]), count) > 0
+    moving = np.bincount(group, (side != 0) | (np.abs(residual) > _CLIP * spread[group]), count) > 0
     rows = np.flatnonzero(moving[group])
     for _ in range(_MAX_ROUNDS):
         if not len(rows):
             break
-        of, weights, bounds = group[rows], weight[rows], np.flatnonzero(is_bound[rows])
+        of, weights, bounds = group[rows], weight[rows], np.flatnonzero(side[rows])
         offset, width = value[rows] - mean[of], spread[of]
-        offset[bounds], hidden = expected_below(offset[bounds], np.zeros(1), width[bounds])
+        offset[bounds], hidden = expected_beyond(offset[bounds], side[rows[bounds]], np.zeros(1), width[bounds])
         residual[rows] = offset = np.clip(offset, -_CLIP * width, _CLIP * width)
         shift = np.bincount(of, weights * offset, count)
         variance = np.bincount(of, weights * offset**2, count) + np.bincount(

@@ -10,7 +10,7 @@ import pandas as pd
 from geoml_backend.chemistry.elements import ANALYTES
 from geoml_backend.errors import GeoMLError
 from geoml_backend.progress import track
-from geoml_backend.results import mobility_elements, provenance, record_step
+from geoml_backend.results import MOBILITY_BOUND, mobility_elements, provenance, record_step
 from geoml_backend.serpentine.labels import groups_of
 from geoml_backend.serpentine.shares import cluster_shares
 from geoml_backend.spatial.globe import mean_positions, points_at
@@ -23,7 +23,7 @@ from geoml_backend.tables.columns import find_column
 # The mass ratio is pooled as an element's mobility is.
 _MASS_NAMES = {"mass_mobility": "mass_ratio", "mass_mobility_lo": "mass_ratio_lo", "mass_mobility_hi": "mass_ratio_hi"}
 _EARLIER_RESULTS = (
-    f"^({'|'.join(ANALYTES)}|mass)_(mobility|ratio|change|n)(_lo|_hi|_bound)?$"
+    f"^({'|'.join(ANALYTES)}|mass)_(mobility|ratio|change|n)(_lo|_hi|_bound|_at_least)?$"
     "|^[LH]_(Srp|[0-9]+)_share$|^dominant_cluster$"
 )
 
@@ -56,7 +56,8 @@ def summarize_regions(
 
     Every region has `n_samples`. For each element X it has `X_mobility` (a robust geometric mean in which each site
     has the same weight), the 90% interval `X_mobility_lo` to `X_mobility_hi`, `X_change`, and `X_n`, the samples used.
-    Where all of these are below detection there are only `X_mobility_bound` and `X_mobility_hi`, as for one sample.
+    Where all of these are below detection there are only `X_mobility_bound` and `X_mobility_hi`, as for one sample;
+    where all are above range, only `X_mobility_at_least` and `X_mobility_lo`.
     `mass_ratio` is summarised likewise. Serpentine results give the columns of `cluster_shares`.
 
     A region's samples are taken to be one suite, which shares much of its model error, unless `suite` names a column.
@@ -151,14 +152,15 @@ def _by_column(survey: Survey, by: str) -> _Regions:
 
 def _mobility_columns(element: str, pooled: Pooled) -> dict[str, Any]:
     columns = {
-        "mobility": np.where(pooled.is_bound, np.nan, 10**pooled.value),
+        "mobility": np.where(pooled.side, np.nan, 10**pooled.value),
         "mobility_lo": 10**pooled.low,
         "mobility_hi": 10**pooled.high,
         "change": pooled.change,
         "n": pooled.count,
     }
-    if pooled.is_bound.any():
-        columns["mobility_bound"] = np.where(pooled.is_bound, 10**pooled.value, np.nan)
+    for side, name in MOBILITY_BOUND.items():
+        if (bounded := pooled.side == side).any():
+            columns[name] = np.where(bounded, 10**pooled.value, np.nan)
     return {f"{element}_{name}": values for name, values in columns.items()}
 
 

@@ -10,7 +10,7 @@ from scipy.ndimage import gaussian_filter
 
 from geoml_backend import __version__
 from geoml_backend.errors import GeoMLError, warn
-from geoml_backend.results import provenance
+from geoml_backend.results import BEYOND_LIMIT, provenance
 from geoml_backend.spatial.globe import RADIUS_KM, mean_positions, regional_crs, to_degrees, to_space, transformer
 from geoml_backend.spatial.kriging import Kriging
 from geoml_backend.spatial.pooling import INPUT, UNCALLED, Groups, chosen_elements, evidence_of
@@ -37,8 +37,9 @@ def interpolate_surface(results: pd.DataFrame, element: str, *, reach_km: float 
     rows = rows[(evidence.kind[rows] >= UNCALLED) & np.isfinite(evidence.sigma[rows])]
     if (count := len(np.unique(survey.site[rows]))) < MIN_SITES:
         raise GeoMLError(f"A surface needs {element} at {MIN_SITES} or more sites, but the results have it at {count}.")
-    if evidence.is_bound[rows].all():
-        raise GeoMLError(f"{element} is below detection in every sample, so it has no mobility to map.")
+    if evidence.side[rows].all():
+        beyond = " or ".join(BEYOND_LIMIT[side] for side in np.unique(evidence.side[rows]))
+        raise GeoMLError(f"{element} is {beyond} in every sample, so it has no mobility to map.")
     stray = _strays(survey.positions[rows], reach_km)
     left_out |= note_left_out({"far from the rest of the survey": stray.sum()})
     rows = rows[~stray]

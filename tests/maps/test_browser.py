@@ -154,3 +154,14 @@ def test_a_positions_uncertainty_is_rounded(view, results_at):
     viewer = view(web_map(results_at(120, -21, position_uncertainty_km=7.6108)))
     viewer.click(120, -21)
     assert viewer.text(".geoml-facts").endswith("Position known to (km): 7.6")
+
+
+def test_a_gain_above_range_is_coloured_and_written_as_a_bound(view, results_at):
+    results = results_at([6, 7], 50, [20.0, 1.0], Rb_mobility_at_least=[20, np.nan], Rb_upper_limit=[127, np.nan])
+    results.loc[0, ["Rb", "Rb_mobility", "Rb_mobility_hi"]] = np.nan
+    viewer = view(web_map(results))
+    assert viewer.colour_at(6, 50) == MOBILITY_COLOURS[-1]
+    viewer.click(6, 50)
+    assert viewer.text(".geoml-headline") == "Rb at least ×20.0: gain"
+    assert [cell.strip() for cell in viewer.cells("Rb")] == [">127", "6.35 4.23–9.52", "≥ ×20.0", "gain"]
+    assert viewer.page.locator(".geoml-bound").count() == 1

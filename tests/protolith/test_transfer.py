@@ -191,3 +191,24 @@ def test_a_setting_that_the_rocks_speak_against_is_named(unaltered, recwarn):
 def test_a_blank_minor_oxide_does_not_turn_loss_on_ignition_into_a_loss():
     hydrated = ROCKS.assign(**{name: ROCKS[name] * 0.9 for name in ANALYTES if name in ROCKS}).assign(Na2O=np.nan)
     np.testing.assert_allclose(*(gm.mass_transfer(rocks)["CaO_mobility"] for rocks in (hydrated, ROCKS)), rtol=0.01)
+
+
+def test_values_above_range_are_bounds():
+    rocks = pd.DataFrame([RIDGE_BASALT] * 4).assign(
+        Zn=[np.nan, np.nan, np.nan, 90],
+        Zn_upper_limit=[1e4, 2, np.nan, np.nan],
+        Zn_detection_limit=[None, None, 2, None],
+    )
+    results = gm.mass_transfer(rocks)
+    assert results["Zn_change"].fillna("").tolist() == ["gain", "", "loss", "none"]
+    assert results["Zn_mobility_at_least"].notna().tolist() == [True, True, False, False]
+    assert results["Zn_mobility_bound"].notna().tolist() == [False, False, True, False]
+    above = results.iloc[0]
+    assert above["Zn_mobility_at_least"] == pytest.approx(1e4 / above["Zn_protolith"])
+    assert above["Zn_mobility_lo"] == pytest.approx(1e4 / above["Zn_protolith_hi"])
+    assert above[["Zn", "Zn_mobility", "Zn_mobility_hi"]].isna().all()
+    pd.testing.assert_frame_equal(gm.mass_transfer(results), results)
+
+    summary = gm.summarize_calls(results).set_index("element")
+    assert summary.loc["Zn", ["judged", "gains", "losses", "bounds"]].tolist() == [3, 1, 1, 2]
+    assert gm.summarize_calls(results.head(2))["median_mobility"].tolist() == [above["Zn_mobility_at_least"]]

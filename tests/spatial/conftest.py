@@ -39,6 +39,18 @@ def below_detection():
 
 
 @pytest.fixture(scope="session")
+def above_range():
+    """Turns the mobility of some rows, which are gains, into a lower bound."""
+
+    def censor(results, rows):
+        results = results.assign(Rb_mobility_at_least=results["Rb_mobility"].where(rows))
+        results.loc[rows, ["Rb_mobility", "Rb_mobility_hi"]] = np.nan
+        return results
+
+    return censor
+
+
+@pytest.fixture(scope="session")
 def planted():
     """Builds a survey 20 km in radius round any place, with Rb changed within 7 km of it (`km` is that distance)."""
 

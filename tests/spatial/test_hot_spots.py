@@ -70,3 +70,10 @@ def test_an_absent_element_is_refused(planted):
 def test_an_element_without_calls_is_refused_with_the_cause(planted, call, cause):
     with pytest.raises(GeoMLError, match=f"Al2O3 .*{cause}"):
         hot_spots(planted().assign(Al2O3_mobility=1.0, Al2O3_change=call), elements="Rb,Al")
+
+
+def test_a_gain_above_range_is_found(planted, above_range):
+    results = planted()
+    spots = hot_spots(above_range(results, results["km"] < 7))
+    assert (spots["Rb_hot_spot"][spots["km"] < 5] == "gain").all()
+    assert (spots["Rb_hot_spot"][spots["km"] > 9] == "none").all()

@@ -3,16 +3,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geoml_backend.results import Z_90
+from geoml_backend.results import AT_LEAST, AT_MOST, Z_90
 from geoml_backend.spatial.pooling import JUDGED, SHARED_VARIANCE, Evidence, Groups
 
 
-def pool(value, sigma=0.1, *, bound=False, group=0, site=None, suite=0):
-    value, sigma, bound, group, suite = np.broadcast_arrays(np.asarray(value, float), sigma, bound, group, suite)
+def pool(value, sigma=0.1, *, side=0, group=0, site=None, suite=0):
+    value, sigma, side, group, suite = np.broadcast_arrays(np.asarray(value, float), sigma, side, group, suite)
     rows = np.arange(len(value))
     groups = Groups(rows, group, group.max() + 1, rows if site is None else np.asarray(site), suite)
     return groups.pool(
-        Evidence(value, sigma, 0 * sigma, bound, np.full(len(value), JUDGED), np.full(len(value), SHARED_VARIANCE))
+        Evidence(value, sigma, 0 * sigma, side, np.full(len(value), JUDGED), np.full(len(value), SHARED_VARIANCE))
     )
 
 
@@ -54,29 +54,45 @@ def test_one_unit_slip_neither_makes_nor_hides_a_change():
 def test_bounds_recover_a_loss_that_dropping_them_would_hide():
     true = np.random.default_rng(0).normal(-0.3, 0.3, 3000)
     assert pool(true[true > -0.25], 0.15).change[0] == "none"
-    censored = pool(np.maximum(true, -0.25), 0.15, bound=true <= -0.25)
+    censored = pool(np.maximum(true, -0.25), 0.15, side=AT_MOST * (true <= -0.25))
     assert censored.change[0] == "loss"
     assert censored.value == pytest.approx(-0.3, abs=0.03)
 
 
 def test_a_high_detection_limit_is_no_gain():
-    pooled = pool([0, 0.02, -0.02, 2, 2, 2], bound=[False] * 3 + [True] * 3)
+    pooled = pool([0, 0.02, -0.02, 2, 2, 2], side=[0] * 3 + [AT_MOST] * 3)
     assert pooled.value == pytest.approx(0, abs=0.01)
     assert pooled.change[0] == "none"
 
 
 def test_bounds_alone_show_a_loss_or_nothing():
-    pooled = pool([-1, -1, 1, 1], bound=True, group=[0, 0, 1, 1])
-    assert pooled.is_bound.all()
+    pooled = pool([-1, -1, 1, 1], side=AT_MOST, group=[0, 0, 1, 1])
+    assert (pooled.side == AT_MOST).all()
     assert pooled.change[0] == "loss"
     assert pooled.change.isna()[1]
 
 
-@given(st.lists(st.tuples(st.floats(-3, 3), st.booleans()), min_size=1, max_size=20), st.floats(-2, 2))
+@given(st.lists(st.tuples(st.floats(-3, 3), st.sampled_from([0, AT_MOST])), min_size=1, max_size=20), st.floats(-2, 2))
 def test_scaling_every_sample_scales_the_group_and_other_groups_do_not_matter(samples, shift):
-    value, bound = map(np.array, zip(*samples, strict=True))
-    alone = pool(value, bound=bound)
-    both = pool(np.r_[value, value[::-1] + shift], bound=np.r_[bound, bound[::-1]], group=np.repeat([0, 1], len(value)))
+    value, side = map(np.array, zip(*samples, strict=True))
+    alone = pool(value, side=side)
+    both = pool(np.r_[value, value[::-1] + shift], side=np.r_[side, side[::-1]], group=np.repeat([0, 1], len(value)))
     np.testing.assert_allclose(both.value - [0, shift], alone.value[0], atol=1e-3)
     np.testing.assert_allclose(both.high - [0, shift], alone.high[0], atol=1e-3)
     assert alone.value <= value.max() + 1e-9
+
+
+@given(st.lists(st.tuples(st.floats(-3, 3), st.sampled_from([AT_MOST, 0, AT_LEAST])), min_size=1, max_size=20))
+def test_values_above_range_mirror_those_below_detection(samples):
+    value, side = map(np.array, zip(*samples, strict=True))
+    pooled, mirrored = pool(value, side=side), pool(-value, side=-side)
+    assert np.isfinite(pooled.value).all()
+    np.testing.assert_allclose(
+        [pooled.value, pooled.low, pooled.side], np.negative([mirrored.value, mirrored.high, mirrored.side]), atol=1e-9
+    )
+
+
+def test_bounds_on_both_sides_follow_the_prevailing_one():
+    pooled = pool([2] * 9 + [-2, 2, -2], side=[AT_LEAST] * 9 + [AT_MOST, AT_LEAST, AT_MOST], group=[0] * 10 + [1, 1])
+    assert list(pooled.side) == [AT_LEAST, 0]
+    assert list(pooled.change) == ["gain", "none"]

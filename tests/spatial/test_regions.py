@@ -142,3 +142,13 @@ def test_fresh_samples_let_more_of_the_error_average_out(made_up):
 def test_a_laboratorys_bias_against_the_fresh_samples_is_no_gain(made_up):
     results = made_up(np.linspace(0, 50, 200), 0, np.log10(1.05), sigma=0.018, unit="all", fresh_used=5)
     assert list(summarize_regions(results, by="unit")["Rb_change"]) == ["none"]
+
+
+def test_a_region_above_range_has_a_bound(made_up, above_range):
+    results = above_range(made_up(0, 0, [1, 1, 1, 0.8], unit=list("aabb")), np.arange(4) < 3)
+    bound, mixed = (region for _, region in summarize_regions(results, by="unit").iterrows())
+    assert bound["Rb_mobility_at_least"] == pytest.approx(10)
+    assert 1 < bound["Rb_mobility_lo"] < 10
+    assert bound[["Rb_mobility", "Rb_mobility_hi"]].isna().all()
+    assert mixed["Rb_mobility"] > 10**0.9
+    assert (bound["Rb_change"], mixed["Rb_change"], mixed["Rb_n"]) == ("gain", "gain", 2)

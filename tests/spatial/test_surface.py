@@ -94,3 +94,11 @@ def test_what_cannot_be_mapped_is_refused(planted, below_detection):
     ):
         with pytest.raises(GeoMLError, match=cause):
             interpolate_surface(table, "Rb")
+
+
+def test_a_gain_above_range_shows(planted, above_range, surface_at):
+    results = planted()
+    value, _ = surface_at(interpolate_surface(above_range(results, results["km"] < 7), "Rb"), results)
+    assert 0.6 < np.median(value[results["km"] < 5]) < 1
+    with pytest.raises(GeoMLError, match="above range in every sample"):
+        interpolate_surface(above_range(results, results["km"] >= 0), "Rb")

@@ -18,7 +18,7 @@ from geoml_backend.figures.map_content import MASS, Layer, MapContent
 from geoml_backend.figures.map_geography import middle_longitude, near, shapes_near, surface_outline, surface_styles
 from geoml_backend.figures.map_notes import view_label
 from geoml_backend.progress import track
-from geoml_backend.results import CHANGES
+from geoml_backend.results import AT_LEAST, AT_MOST, CHANGES, mobility_or_bound
 from geoml_backend.tables.positions import UNCERTAINTY
 
 if TYPE_CHECKING:
@@ -100,12 +100,12 @@ def table_payload(layer: Layer, middle: float, *, is_samples: bool) -> dict[str,
 def _element_fields(layer: Layer, element: str, is_samples: bool) -> np.ndarray:
     table = layer.table
     values = [layer.mobility(element, end) for end in ("", "_lo", "_hi")]
-    below = ~np.isnan(table.numbers(f"{element}_mobility_bound"))
+    _, side = mobility_or_bound(table.frame, element)
     if is_samples:
-        measured, undetected = table.measured([element])
-        below |= undetected[:, 0]
+        measured, sides = table.measured([element])
+        side = np.where(side, side, sides[:, 0])
         values += [measured[:, 0], *(table.numbers(f"{element}_protolith{end}") for end in ("", "_lo", "_hi"))]
-    flags = layer.which(f"{element}_change", CHANGES) + 8 * below
+    flags = layer.which(f"{element}_change", CHANGES) + 8 * (side == AT_MOST) + 16 * (side == AT_LEAST)
     return np.vstack([flags.astype(np.uint16), *map(to_shorts, values)])
 
 

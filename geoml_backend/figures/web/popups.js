@@ -12,8 +12,8 @@ const svg = (tag, attributes = {}, ...children) =>
 const CALL_WORDS = { "": "not judged", gain: "gain", loss: "loss", none: "no change", assumed: "input" };
 const digits = (value) => (value === null ? "" : value >= 1000 ? String(value) : value.toPrecision(3));
 const interval = (low, high) => (low === null || high === null ? "" : `${digits(low)}–${digits(high)}`);
-const measuredText = ({ measured, below }) => (below ? (measured ? `<${digits(measured)}` : "b.d.") : digits(measured));
-const mobilityText = ({ mobility, below }) => (mobility === null ? "" : `${below ? "at most " : ""}×${digits(mobility)}`);
+const measuredText = ({ measured, bound }) => (bound ? (measured ? bound.sign + digits(measured) : "b.d.") : digits(measured));
+const mobilityText = ({ mobility, bound }, form = "words") => (mobility === null ? "" : `${bound?.[form] ?? ""}×${digits(mobility)}`);
 
 function headline(label, value) {
   if (!value || value.mobility === null) return html("p", { class: "geoml-headline" }, `${label}: not judged`);
@@ -34,7 +34,7 @@ function table(heads, rows) {
 function numbersTable(values, elements, isSample, current) {
   const ranged = (text, low, high) => html("td", {}, text, " ", html("small", {}, interval(low, high)));
   const rows = values
-    .filter((value) => value.mobility || value.measured || value.protolith || value.below)
+    .filter((value) => value.mobility || value.measured || value.protolith || value.bound)
     .map((value) => {
       const { name, unit } = elements[value.element];
       const isInput = value.call === "assumed";
@@ -45,7 +45,7 @@ function numbersTable(values, elements, isSample, current) {
         isSample
           ? [html("td", {}, measuredText(value)), ranged(digits(value.protolith), isInput ? null : value.protolith_lo, value.protolith_hi)]
           : html("td", {}, String(value.count ?? "")),
-        ranged(mobilityText(value).replace("at most ", "≤ "), isInput ? null : value.mobility_lo, value.mobility_hi),
+        ranged(mobilityText(value, "brief"), isInput ? null : value.mobility_lo, value.mobility_hi),
         html("td", { class: `geoml-${value.call}` }, value.call === "assumed" ? "input" : value.call),
       );
     });
@@ -65,7 +65,7 @@ function spider(values, elements) {
   const line = (field, among = having(field)) => among.map((value) => `${x(value)},${y(level(value, field))}`);
   const text = (x, y, words, more = {}) => svg("text", { x, y, ...more }, words);
   const decades = Array.from({ length: high - low + 1 }, (_, step) => low + step);
-  const detected = having("measured").filter((value) => !value.below);
+  const detected = having("measured").filter((value) => !value.bound);
   return svg(
     "svg",
     { class: "geoml-spider", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Spider diagram" },
@@ -84,7 +84,7 @@ function spider(values, elements) {
     svg("polyline", { class: "geoml-rock", points: line("measured", detected).join(" ") }),
     having("measured").map((value) => {
       const transform = `translate(${x(value)} ${y(level(value, "measured"))})`;
-      if (value.below) return svg("path", { transform, d: "M-4-3H4L0 4Z", class: "geoml-bound" });
+      if (value.bound) return svg("path", { transform, d: value.bound.triangle, class: "geoml-bound" });
       return value.call === "assumed" ? svg("path", { transform, d: "M0-4 4 0 0 4-4 0Z" }) : svg("circle", { transform, r: 2.2 });
     }),
   );

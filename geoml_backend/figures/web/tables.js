@@ -14,6 +14,12 @@ const fromShort = (code) => (code ? Number(`${((code - 1) % 900) + 100}e${Math.f
 
 const STYLE = { none: 9, assumed: 10, unjudged: 11, mask: 15 };
 const CALLS = ["", "gain", "loss", "none", "assumed"];
+// How a value below detection, and one above range, are written and drawn.
+const BOUNDS = [
+  null,
+  { sign: "<", words: "at most ", brief: "≤ ", triangle: "M-4-3H4L0 4Z" },
+  { sign: ">", words: "at least ", brief: "≥ ", triangle: "M-4 3H4L0-4Z" },
+];
 
 class Table {
   static async open(packed) {
@@ -45,7 +51,7 @@ class Table {
       this.fields.forEach((field, column) => {
         const index = (place * this.fields.length + column) * rows + at;
         const short = bytes[index] + 256 * bytes[half + index];
-        if (field === "flags") Object.assign(value, { call: CALLS[short & 7], below: short >= 8 });
+        if (field === "flags") Object.assign(value, { call: CALLS[short & 7], bound: BOUNDS[short >> 3] });
         else value[field] = fromShort(short);
       });
       return value;
