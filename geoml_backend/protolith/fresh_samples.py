@@ -7,7 +7,7 @@ import pandas as pd
 
 from geoml_backend.errors import GeoMLError, name_some, warn
 from geoml_backend.protolith.anchoring import Anchors, FreshRocks
-from geoml_backend.protolith.basis import log_contents
+from geoml_backend.protolith.basis import Basis, log_contents
 from geoml_backend.protolith.estimator import Estimator
 from geoml_backend.protolith.inputs import MIN_INPUTS, keep_only, places, rows_by_label
 from geoml_backend.protolith.model import ProtolithModel
@@ -33,7 +33,9 @@ def find_anchors(
     table = standardize(fresh) if isinstance(fresh, pd.DataFrame) else samples[_marks(samples, fresh)]
     if table.empty:
         raise GeoMLError("No fresh samples were found; mark their rows with yes, x, 1 or fresh.")
-    logs = log_contents(table, estimator.outputs)
+    basis = Basis.of(table)
+    basis.note_loi("fresh samples")
+    logs = log_contents(table, estimator.outputs, basis.scale)
     immobile = logs[:, places(estimator.inputs, estimator.outputs)]
     chosen = keep_only(immobile, inputs, estimator.inputs)
     judged_on = np.where((~np.isnan(chosen)).sum(axis=1, keepdims=True) >= MIN_INPUTS, chosen, immobile)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from geoml_backend.errors import GeoMLError, name_some, warn
 from geoml_backend.protolith.anchoring import Anchors
-from geoml_backend.protolith.basis import log_contents, volatile_free_scale
+from geoml_backend.protolith.basis import Basis, log_contents
 from geoml_backend.protolith.fresh_samples import NO_SUITE, Fresh, find_anchors
 from geoml_backend.protolith.inputs import keep_only
 from geoml_backend.protolith.mass_change import MASS_ANCHOR
@@ -25,7 +25,7 @@ class Request:
     samples: pd.DataFrame  # a standard frame
     inputs: list[str]
     used: np.ndarray  # log contents of the model's inputs; NaN where a row does not use them
-    scale: np.ndarray  # to the volatile-free basis
+    basis: Basis
     status: np.ndarray  # places in STATUSES
     settings: np.ndarray
     anchors: Anchors | None
@@ -40,7 +40,7 @@ class Request:
     def logs(self, analytes: list[str], rows: np.ndarray) -> np.ndarray:
         """Volatile-free log contents of some rows, which are in order."""
         span = slice(rows[0], rows[-1] + 1) if len(rows) else slice(0, 0)  # a slice of a frame copies nothing
-        return log_contents(self.samples.iloc[span], analytes, self.scale[span])[rows - span.start]
+        return log_contents(self.samples.iloc[span], analytes, self.basis.scale[span])[rows - span.start]
 
     @classmethod
     def of(
@@ -53,8 +53,8 @@ class Request:
         suite: str | None,
         mass_change: bool | None,
     ) -> Self:
-        inputs, scale, offered = model.chosen_inputs(immobile), volatile_free_scale(samples), model.contents.inputs
-        measured = log_contents(samples, offered, scale)
+        inputs, basis, offered = model.chosen_inputs(immobile), Basis.of(samples), model.contents.inputs
+        measured = log_contents(samples, offered, basis.scale)
         logs = keep_only(measured, inputs, offered)
         status = np.where(model.reference_range.outside(logs), STATUSES.index(OUTSIDE_REFERENCE), STATUSES.index(OK))
         status[(~np.isnan(logs)).sum(axis=1) < model.min_inputs] = STATUSES.index(TOO_FEW_INPUTS)
@@ -63,7 +63,7 @@ class Request:
             anchors, suites = find_anchors(samples, fresh, suite, model, inputs)
 
         anchoring_mass = _suites_anchoring_mass(model, anchors)
-        has_anchor = ~np.isnan(log_contents(samples, [MASS_ANCHOR], scale)[:, 0])
+        has_anchor = ~np.isnan(log_contents(samples, [MASS_ANCHOR], basis.scale)[:, 0])
         if mass_change is None:
             weighed, mass_change = has_anchor & anchoring_mass[suites], bool(anchoring_mass.any())
         else:
@@ -75,7 +75,7 @@ class Request:
         weighed &= status == STATUSES.index(OK)
         logs[weighed] = keep_only(measured[weighed], [*inputs, MASS_ANCHOR], offered)
         settings = _settings(samples, setting, model)
-        return cls(model, samples, inputs, logs, scale, status, settings, anchors, suites, weighed, bool(mass_change))
+        return cls(model, samples, inputs, logs, basis, status, settings, anchors, suites, weighed, bool(mass_change))
 
 
 def _suites_anchoring_mass(model: ProtolithModel, anchors: Anchors | None) -> np.ndarray:

@@ -48,7 +48,7 @@ class ResultColumns:
     def add(self, rows: np.ndarray, found: Reconstruction) -> None:
         """`rows` may be empty; the columns do not depend on which rows could be judged."""
         request, mass = self._request, found.mass
-        weighed, log_scale = request.weighed[rows], np.log10(request.scale[rows])
+        weighed, log_scale = request.weighed[rows], np.log10(request.basis.scale[rows])
         log_mass = np.where(weighed, mass.centre[:, 0], np.nan)
         self._put("mass_ratio", rows, _power(log_mass))
         if request.mass_change:

@@ -73,7 +73,8 @@ def mass_transfer(
     clashes = {name: free_name(f"{name}{AS_GIVEN}", table.columns) for name in added if name in table}
     results = pd.concat([table.rename(columns=clashes), added], axis=1)
 
-    for doubt in (*mobile_suspects(request, suite), *_doubts_of_setting(request)):
+    request.basis.note_loi("samples")
+    for doubt in (*mobile_suspects(request, suite), *_doubts_of_setting(request), *_doubts_of_mass(request)):
         warn(doubt)
     results.attrs = {**table.attrs, "geoml": {s: made for s, made in provenance(table).items() if s != "hot_spots"}}
     record_step(
@@ -87,6 +88,14 @@ def mass_transfer(
         mass_change=request.mass_change,
     )
     return results
+
+
+def _doubts_of_mass(request: Request) -> Iterator[str]:
+    if count := (request.weighed & ~request.basis.by_majors & ~request.basis.by_loi).sum():
+        yield (
+            f"Neither the major oxides nor LOI give a volatile-free basis for {count:,} of the samples, "
+            "so any water and CO2 in their analyses count as gained mass."
+        )
 
 
 def _doubts_of_setting(request: Request) -> Iterator[str]:
