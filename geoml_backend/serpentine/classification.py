@@ -38,6 +38,11 @@ def classify_serpentine(
                 "This table holds whole-rock analyses (it has LOI or trace elements), on which the built-in classifier "
                 "fails: give a model trained on whole rocks (--model), or --mineral-analyses if these are minerals."
             )
+        if rocks.any():
+            warn(
+                f"Whole rocks (with LOI or trace elements) are turned away in {rocks.sum():,} of {len(rocks):,} rows; "
+                "the classes of the others hold only if those are mineral analyses."
+            )
         name = crystal_chemistry.NAME
         reasons = {"a whole-rock analysis": rocks, **crystal_chemistry.objections(analyses, formula)}
         log_odds = crystal_chemistry.antigorite_log_odds(formula, analyses.total)

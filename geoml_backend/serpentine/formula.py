@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 
 from geoml_backend.chemistry.elements import OXIDE_FORMULAS, TRACE_ELEMENTS, molar_mass
+from geoml_backend.results import CONTENT_LIMIT, column_numbers, with_bounds
 from geoml_backend.serpentine.columns import CATIONS, OXIDES
 from geoml_backend.tables.standard import contents
 
 OXYGENS = 7
 _IMPURITIES = ("CaO", "Na2O", "K2O", "P2O5")
-# A microprobe also reports these, so they do not mark a whole-rock analysis.
-_PROBE_TRACES = ("Cr", "Ni", "Co", "Zn", "Cu", "V", "Ba", "Sr")
+# A microprobe also reports these, so their columns do not mark a table of whole rocks.
+_PROBE_TRACES = ("Co", "Zn", "Cu", "V", "Ba", "Sr")
+_FEWEST_TRACES = 3
 
 
 @dataclass(frozen=True)
@@ -50,10 +52,17 @@ def analyses_of(standard: pd.DataFrame) -> Analyses:
 
 
 def is_whole_rock(standard: pd.DataFrame) -> np.ndarray:
-    """Rows with a loss on ignition, or with three or more trace elements that a microprobe does not measure."""
-    traces = [name for name in TRACE_ELEMENTS if name in standard and name not in _PROBE_TRACES]
-    marked = standard[traces].notna().to_numpy().sum(axis=1) >= 3
-    return marked | standard["LOI"].notna().to_numpy() if "LOI" in standard else marked
+    """Rows with a loss on ignition, or with three trace elements in a table laid out for bulk analyses.
+
+    The columns tell the method better than a row does, as a serpentinite has too little Rb or Zr to detect. No row
+    depends on another, so every part of a table gives the same answer.
+    """
+    traces = [name for name in TRACE_ELEMENTS if name in standard and name not in CATIONS]
+    marked = ~np.isnan(column_numbers(standard, "LOI"))
+    if "LOI" not in standard and len(set(traces) - set(_PROBE_TRACES)) < _FEWEST_TRACES:
+        return marked
+    reported = (with_bounds(column_numbers(standard, name), standard, name, CONTENT_LIMIT)[0] > 0 for name in traces)
+    return marked | (sum(reported) >= _FEWEST_TRACES)
 
 
 def is_mostly(marked: np.ndarray, analyses: Analyses) -> bool:

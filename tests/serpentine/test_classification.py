@@ -150,3 +150,40 @@ def test_labelled_analyses(shared):
 def test_lookalikes(shared):
     results = classify_serpentine(read_samples(shared / "data/serpentine_lookalikes.csv"))
     assert (results.serpentine_status == "not_serpentine").mean() >= 0.99
+
+
+PROBE_TRACES = {"V": 45.0, "Co": 120.0, "Cu": 20.0, "Zn": 40.0}
+
+
+@pytest.mark.parametrize("detected", [0, 1, 5])
+def test_whole_rocks_are_refused_although_most_of_their_traces_are_undetected(detected):
+    rocks = pd.DataFrame([LIZARDITE | PROBE_TRACES] * 12)
+    rocks[["Rb", "Zr", "Pb"]] = np.nan
+    rocks.loc[rocks.index < detected, ["Rb", "Zr", "Pb"]] = 6.0
+    for part in (rocks, rocks.tail(3)):
+        with pytest.raises(GeoMLError, match="whole-rock"):
+            classify_serpentine(part)
+
+
+def test_a_microprobe_may_report_many_minor_elements():
+    assert classify(**LIZARDITE, **PROBE_TRACES, Ba=90.0, Zr=70.0).serpentine_status == "ok"
+
+
+def test_spots_among_whole_rocks_are_classified_with_a_note():
+    spot = LIZARDITE | {"Cr": 900.0, "Ni": 2000.0, "Zn": 80.0}
+    with pytest.warns(UserWarning, match="turned away in 1 of 3 rows"):
+        results = classify_serpentine(pd.DataFrame([spot, spot, spot | {"Rb": "<2", "Zr": "<5", "Y": "<1"}]))
+    assert results.serpentine_status.tolist() == ["ok", "ok", "not_serpentine"]
+
+
+def test_portable_xrf_of_serpentinite_is_refused(shared, geoml, tmp_path):
+    code, _, messages = geoml(
+        "serpentine", shared / "faults/pxrf_whole_rock_serpentinite.csv", "-o", tmp_path / "a.csv"
+    )
+    assert code != 0
+    assert "whole-rock" in messages
+
+
+@pytest.mark.parametrize("name", ["files/cameca_export.txt", "files/jeol_export.csv", "data/serpentine_unlabelled.csv"])
+def test_real_microprobe_files_hold_no_whole_rocks(shared, name):
+    assert "a whole-rock analysis" not in set(classify_serpentine(read_samples(shared / name)).serpentine_reason)
