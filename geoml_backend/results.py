@@ -25,6 +25,8 @@ CONTENT_LIMIT = {AT_MOST: "detection_limit", AT_LEAST: "upper_limit"}
 MOBILITY_BOUND = {AT_MOST: "mobility_bound", AT_LEAST: "mobility_at_least"}
 BEYOND_LIMIT = {AT_MOST: "below detection", AT_LEAST: "above range"}
 
+REE_KINK = "ree_kink"  # the rare earths that are off their row's pattern, as "Gd,Tb"
+
 _ELEMENT_RESULTS = (
     *("protolith", "protolith_lo", "protolith_hi"),
     *("mobility", "mobility_lo", "mobility_hi", *MOBILITY_BOUND.values()),
@@ -32,7 +34,7 @@ _ELEMENT_RESULTS = (
 )
 PROTOLITH_COLUMNS = frozenset(
     {
-        *("protolith_status", "immobile_used", "fresh_used", "likely_setting", "p_likely_setting"),
+        *("protolith_status", "immobile_used", REE_KINK, "fresh_used", "likely_setting", "p_likely_setting"),
         *("mass_ratio", "mass_ratio_lo", "mass_ratio_hi", "mass_change"),
         *(f"{analyte}_{result}" for analyte in ANALYTES for result in _ELEMENT_RESULTS),
     }

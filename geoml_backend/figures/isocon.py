@@ -69,7 +69,8 @@ def plot_isocon(
     title = chosen.title() if singly else f"Median of {chosen.count()}"
     above = 14 if len(points) > 1 else 0
     unstated = np.compress(np.any([(one.sides != 0) & np.isnan(one.rock) for one in points], axis=0), shown)
-    footnote = chosen.footnote(f"Below an unstated limit, so not drawn: {', '.join(unstated)}" if len(unstated) else "")
+    undrawn = f"Below an unstated limit, so not drawn: {', '.join(unstated)}" if len(unstated) else ""
+    footnote = chosen.footnote(undrawn, chosen.kink_note(shown))
     figure = sheet.finish(title, call_legend(calls, sides) | lines, footnote, above=above, beside=46)
     # Only now do the panels have the size that decides where labels fit.
     for panel, one in zip(sheet.panels, points, strict=True):

@@ -45,6 +45,7 @@ def plot_mobility(
     """
     chosen = select_samples(results, samples, rows)
     shown = chosen.pick_elements(elements, chosen.elements)
+    footnote = chosen.footnote(chosen.kink_note(shown))
     values, sides = chosen.mobility(shown)
     held = (np.isfinite(values) | (sides != 0)).any(axis=0)
     if elements is None and held.any():
@@ -58,7 +59,7 @@ def plot_mobility(
         say_in_panel(panel, "Not measured" if chosen.judged.any() else "Not judged")
     log_axis(panel, "y", log_limits(*extremes, include=SMALLEST_RANGE))
     panel.set_ylabel(MOBILITY_LABEL)
-    return sheet.finish(chosen.title(), legend, chosen.footnote(), below=element_axis(sheet, shown))
+    return sheet.finish(chosen.title(), legend, footnote, below=element_axis(sheet, shown))
 
 
 def _draw_singly(

@@ -16,6 +16,7 @@ from geoml_backend.figures.labels import element_label, shortened
 from geoml_backend.results import (
     AT_MOST,
     CONTENT_LIMIT,
+    REE_KINK,
     column_numbers,
     mobility_elements,
     mobility_or_bound,
@@ -78,8 +79,8 @@ class Selection:
         return np.column_stack([self.texts(f"{element}_change") for element in elements])
 
     def measured(self, elements: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """Contents and their sides. A bound is given as its limit, or NaN if none was stated."""
-        columns = zip(contents(self.frame, elements).T, elements, strict=True)
+        """Contents and their sides. A bound is given as its limit, or NaN if none was stated; a kink is NaN."""
+        columns = zip(np.where(self._kinked(elements), np.nan, contents(self.frame, elements)).T, elements, strict=True)
         return self._stacked(
             [with_bounds(values, self.frame, name, CONTENT_LIMIT) for values, name in columns], elements
         )
@@ -95,6 +96,22 @@ class Selection:
         values, sides = map(np.column_stack, zip(*columns, strict=True))
         sides[np.isnan(values) & (self.result(elements, CONTENT_LIMIT[AT_MOST]) == 0)] = AT_MOST
         return values, sides
+
+    @cached_property
+    def _kinks(self) -> tuple[np.ndarray, pd.Index]:
+        return pd.factorize(self.frame.get(REE_KINK, pd.Series(np.nan, self.frame.index)))
+
+    def _kinked(self, elements: Sequence[str]) -> np.ndarray:
+        codes, kinks = self._kinks
+        return np.array([np.isin(elements, str(kink).split(",")) for kink in (*kinks, "")])[codes]
+
+    def kink_note(self, elements: Sequence[str]) -> str:
+        """Which of a diagram's rare earths are left out, for its footnote."""
+        kinked = self._kinked(elements)
+        if not kinked.any():
+            return ""
+        among = f" in {_counted(kinked.any(axis=1).sum(), 'sample')}" if len(self) > 1 else ""
+        return f"Left out as off the rare-earth pattern: {', '.join(np.compress(kinked.any(axis=0), elements))}{among}"
 
     def intervals(self, elements: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """The ends of each mobility's bar. A bound's interval is open on one side, where the bar stops at the bound."""

@@ -51,7 +51,7 @@ def plot_spider(
     legend, limits = draw(panel, chosen, shown, mantle)
     log_axis(panel, "y", limits)
     panel.set_ylabel("Rock ÷ primitive mantle")
-    footnote = chosen.footnote(f"Primitive mantle: {PRIMITIVE_MANTLE_SOURCE}")
+    footnote = chosen.footnote(chosen.kink_note(shown), f"Primitive mantle: {PRIMITIVE_MANTLE_SOURCE}")
     return sheet.finish(chosen.title(), legend, footnote, below=element_axis(sheet, shown))
 
 

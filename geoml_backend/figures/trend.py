@@ -92,7 +92,9 @@ def plot_trend(
         else:
             below = _number_axis(panel, occupied, is_date=column.dtype.kind == "M")
     left_out = int((chosen.judged & ~placed).sum())
-    footnote = chosen.footnote(f"Left out by {shortened(name)}: {left_out:,}" if left_out else "")
+    footnote = chosen.footnote(
+        f"Left out by {shortened(name)}: {left_out:,}" if left_out else "", chosen.kink_note(shown)
+    )
     return sheet.finish(chosen.count(placed), legend, footnote, below=below, above=13, between=4 if categories else 16)
 
 

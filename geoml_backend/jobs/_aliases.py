@@ -36,6 +36,7 @@ _ALIASES = {
     "mass_change": "Rock mass gain or loss",
     "protolith_status": "Protolith status",
     "immobile_used": "Immobile elements used",
+    "ree_kink": "Off the rare-earth pattern",
     "fresh_used": "Fresh samples used",
     "likely_setting": "Likely setting",
     "p_likely_setting": "Probability of that setting",

@@ -11,6 +11,7 @@ from geoml_backend.protolith.basis import Basis, log_contents
 from geoml_backend.protolith.estimator import Estimator
 from geoml_backend.protolith.inputs import MIN_INPUTS, keep_only, places, rows_by_label
 from geoml_backend.protolith.model import ProtolithModel
+from geoml_backend.protolith.rare_earths import without_kinks
 from geoml_backend.tables.columns import find_column
 from geoml_backend.tables.standard import standardize
 
@@ -30,7 +31,10 @@ def find_anchors(
     estimator = model.contents
     if model.contents_anchoring is None or not isinstance(estimator, Estimator):
         raise GeoMLError(f"The model '{model.name}' cannot use fresh samples; the built-in one can.")
-    table = standardize(fresh) if isinstance(fresh, pd.DataFrame) else samples[_marks(samples, fresh)]
+    if isinstance(fresh, pd.DataFrame):
+        table, _ = without_kinks(standardize(fresh), "fresh samples")
+    else:
+        table = samples[_marks(samples, fresh)]
     if table.empty:
         raise GeoMLError("No fresh samples were found; mark their rows with yes, x, 1 or fresh.")
     basis = Basis.of(table)

@@ -9,6 +9,7 @@ from geoml_backend.protolith.estimator import Estimator
 from geoml_backend.protolith.fresh_samples import Fresh
 from geoml_backend.protolith.inputs import MIN_INPUTS, keep_only, places, rows_by_label
 from geoml_backend.protolith.model import ProtolithModel, load_protolith_model
+from geoml_backend.protolith.rare_earths import without_kinks
 from geoml_backend.protolith.reconstruction import estimate
 from geoml_backend.protolith.request import Request
 from geoml_backend.tables.columns import find_column
@@ -35,7 +36,7 @@ def check_immobile(
     `misfit` the median miss in half-widths of the 90% interval. One mobile element spoils the prediction of its
     neighbours, so only the worst is named. An unusual magma can be named too; fresh samples tell the two apart.
     """
-    table = standardize(samples)
+    table, _ = without_kinks(standardize(samples))
     return _check(Request.of(table, load_protolith_model(model), immobile, setting, fresh, suite, False), suite)
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
+import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from geoml_backend.chemistry.elements import analyte_named
 from geoml_backend.chemistry.name_lists import listed_names
@@ -40,6 +42,11 @@ def patterns_of(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     known = ~np.isnan(logs)
     _, first, pattern_of_row = np.unique(known @ 2 ** np.arange(logs.shape[1]), return_index=True, return_inverse=True)
     return known[first], pattern_of_row
+
+
+def code_names(codes: np.ndarray, labels: Sequence[str]) -> ExtensionArray:
+    """A column of text from places in `labels`; empty for −1."""
+    return pd.Series([*labels, ""]).array.take(codes, allow_fill=True)
 
 
 def rows_by_label(labels: np.ndarray) -> Iterator[np.ndarray]:

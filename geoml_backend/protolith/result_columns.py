@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from geoml_backend.chemistry.elements import PPM_PER_PERCENT, unit_of
 from geoml_backend.protolith.fresh_samples import NO_SUITE
-from geoml_backend.protolith.inputs import patterns_of
+from geoml_backend.protolith.inputs import code_names, patterns_of
 from geoml_backend.protolith.reconstruction import Reconstruction
 from geoml_backend.protolith.request import STATUSES, Request
 from geoml_backend.protolith.settings import NOT_GIVEN
@@ -21,6 +22,7 @@ from geoml_backend.results import (
     GAIN,
     LOSS,
     MOBILITY_BOUND,
+    REE_KINK,
     UNCHANGED,
     column_numbers,
 )
@@ -88,18 +90,20 @@ class ResultColumns:
             calls[assumed] = CHANGES.index(ASSUMED)
             self._label(f"{name}_change", rows, calls, CHANGES)
 
-    def frame(self) -> pd.DataFrame:
+    def frame(self, kinks: ExtensionArray | None) -> pd.DataFrame:
         request, offered = self._request, np.array(self._request.model.contents.inputs)
-        columns: dict[str, Any] = {"protolith_status": _text(request.status, STATUSES)}
+        columns: dict[str, Any] = {"protolith_status": code_names(request.status, STATUSES)}
         patterns, pattern_of_row = patterns_of(request.used)
-        columns["immobile_used"] = _text(pattern_of_row, [",".join(offered[used]) for used in patterns])
+        columns["immobile_used"] = code_names(pattern_of_row, [",".join(offered[used]) for used in patterns])
+        if kinks is not None:
+            columns[REE_KINK] = kinks
         if request.anchors:
             counts = np.array([*map(len, request.anchors.rows_of_suite), 0])
             columns["fresh_used"] = counts[np.where(request.judged, request.suites, NO_SUITE)]
         unjudged = np.flatnonzero(~request.judged)
         for name, values in self._numbers.items():
             values[unjudged] = _NO_CALL if name in self._labels else np.nan
-            columns[name] = _text(values, self._labels[name]) if name in self._labels else values
+            columns[name] = code_names(values, self._labels[name]) if name in self._labels else values
         return pd.DataFrame(columns, index=request.samples.index, copy=False)
 
     def _add_settings(self, rows: np.ndarray, logs: np.ndarray) -> None:
@@ -133,7 +137,3 @@ def _calls(low: np.ndarray, high: np.ndarray) -> np.ndarray:
     calls = np.where(np.isnan(low + high), _NO_CALL, CHANGES.index(UNCHANGED))
     calls[low > 0], calls[high < 0] = CHANGES.index(GAIN), CHANGES.index(LOSS)
     return calls
-
-
-def _text(codes: np.ndarray, labels: Sequence[str]) -> Any:
-    return pd.Series([*labels, ""]).array.take(codes, allow_fill=True)

@@ -14,6 +14,7 @@ from geoml_backend.protolith.fresh_samples import Fresh
 from geoml_backend.protolith.immobility import mobile_suspects
 from geoml_backend.protolith.inputs import PAPER_ELEMENTS, keep_only
 from geoml_backend.protolith.model import ProtolithModel, load_protolith_model
+from geoml_backend.protolith.rare_earths import without_kinks
 from geoml_backend.protolith.reconstruction import reconstruct
 from geoml_backend.protolith.request import Request
 from geoml_backend.protolith.result_columns import ResultColumns
@@ -54,7 +55,8 @@ def mass_transfer(
     table = standardize(samples)
     if "protolith_status" in table:
         table = table.drop(columns=[name for name in table.columns if name in PROTOLITH_COLUMNS])
-    request = Request.of(table, model, immobile, setting, fresh, suite, mass_change)
+    trusted, kinks = without_kinks(table)
+    request = Request.of(trusted, model, immobile, setting, fresh, suite, mass_change)
     held = [name for name in ANALYTES if name in table or _OXIDE_OF.get(name) in table]
     elements = [name for name in dict.fromkeys([*PAPER_ELEMENTS, *held]) if name in model.contents.outputs]
 
@@ -69,7 +71,7 @@ def mass_transfer(
         # Whole chunks side by side are twice as fast as threads within each small matrix product.
         with threadpool_limits(1, "blas"):
             in_threads(fill, others, "Reconstructing protoliths")
-    added = columns.frame()
+    added = columns.frame(kinks)
     clashes = {name: free_name(f"{name}{AS_GIVEN}", table.columns) for name in added if name in table}
     results = pd.concat([table.rename(columns=clashes), added], axis=1)
 

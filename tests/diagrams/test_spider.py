@@ -47,3 +47,9 @@ def test_needs_protoliths_and_mantle_values(results_of):
         plot_spider(results_of().filter(like="_mobility"))
     with pytest.raises(GeoMLError, match="cannot show SiO2"):
         plot_spider(results_of(), elements="Rb,Si")
+
+
+def test_a_kink_is_left_out_and_named(results_of, by_element, words):
+    figure = plot_spider(results_of(Gd=0.2, Tb=5.5).assign(ree_kink="Gd,Tb"))
+    assert {"Sm", "Gd", "Tb", "Dy"} & set(by_element(figure.axes[0], "o")) == {"Sm", "Dy"}
+    assert "off the rare-earth pattern: Gd, Tb." in words(figure)

@@ -16,7 +16,7 @@ def with_loi(rocks, loi):
     return rocks.assign(**rocks[analytes].mul(scale, axis=0), LOI=float(loi))
 
 
-@pytest.mark.parametrize(("of_rocks", "of_fresh"), [("SiO2", []), ([], "SiO2"), ("MgO", "SiO2")])
+@pytest.mark.parametrize(("of_rocks", "of_fresh"), [("SiO2", []), ([], "SiO2"), ("CaO", "SiO2")])
 def test_loi_gives_the_basis_where_majors_are_missing(unaltered, of_rocks, of_fresh):
     rocks, fresh = with_loi(unaltered[5:40], 8), with_loi(unaltered[:5], 3)
     complete = gm.mass_transfer(rocks, fresh=fresh)

@@ -18,7 +18,7 @@ from geoml_backend.figures.map_content import MASS, Layer, MapContent
 from geoml_backend.figures.map_geography import middle_longitude, near, shapes_near, surface_outline, surface_styles
 from geoml_backend.figures.map_notes import view_label
 from geoml_backend.progress import track
-from geoml_backend.results import AT_LEAST, AT_MOST, CHANGES, mobility_or_bound
+from geoml_backend.results import AT_LEAST, AT_MOST, CHANGES, REE_KINK, mobility_or_bound
 from geoml_backend.tables.positions import UNCERTAINTY
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ _FACTS = {
     "n_samples": "Samples",
     "protolith_status": "Status",
     "immobile_used": "Inputs",
+    REE_KINK: "Left out as off the rare-earth pattern",
     "fresh_used": "Fresh samples",
     UNCERTAINTY: "Position known to (km)",
 }
