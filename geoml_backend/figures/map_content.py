@@ -92,6 +92,11 @@ class Layer:
             self.table.numbers(f"{element}_mobility{end}") if end else mobility_or_bound(self.table.frame, element)[0]
         )
 
+    def called_bounds(self, element: str) -> np.ndarray:
+        """The sides of the bounds that show a gain or loss."""
+        _, side = mobility_or_bound(self.table.frame, element)
+        return np.unique(side[(side != 0) & (self.which(f"{element}_change", (GAIN, LOSS)) > 0)])
+
     def styles(self, element: str) -> np.ndarray:
         """Each row's place in `colours.map_symbols()`."""
         call, mobility = self.which(f"{element}_change", (UNCHANGED, ASSUMED, GAIN, LOSS)), self.mobility(element)

@@ -5,7 +5,7 @@ from typing import Any
 
 from geoml_backend.figures.labels import element_label
 from geoml_backend.figures.map_content import MASS, MapContent
-from geoml_backend.results import provenance
+from geoml_backend.results import BEYOND_LIMIT, provenance
 
 
 def view_label(element: str) -> str:
@@ -33,6 +33,10 @@ def method_notes(content: MapContent, elements: list[str]) -> str:
         if settings.get("setting"):
             sentences.append(f"Setting: {settings['setting']}")
         sentences.append("Gain and loss are called beyond the 90% interval")
+        sides = {side for one in content.layers for name in elements for side in one.called_bounds(name)}
+        if sides:
+            beyond = " or ".join(BEYOND_LIMIT[side] for side in sorted(sides))
+            sentences.append(f"A value {beyond} takes the colour of its bound")
     summaries = (provenance(layer.table.frame).get("regions") for layer in content.layers)
     sentences += dict.fromkeys(_regions(settings) for settings in summaries if settings)
     sentences += [_surface(content, element) for element in elements if element in content.surfaces]

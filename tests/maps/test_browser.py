@@ -165,3 +165,4 @@ def test_a_gain_above_range_is_coloured_and_written_as_a_bound(view, results_at)
     assert viewer.text(".geoml-headline") == "Rb at least ×20.0: gain"
     assert [cell.strip() for cell in viewer.cells("Rb")] == [">127", "6.35 4.23–9.52", "≥ ×20.0", "gain"]
     assert viewer.page.locator(".geoml-bound").count() == 1
+    assert "A value above range takes the colour of its bound." in viewer.text(".geoml-panel")
