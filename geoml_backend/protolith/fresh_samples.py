@@ -7,10 +7,11 @@ import pandas as pd
 
 from geoml_backend.errors import GeoMLError, name_some, warn
 from geoml_backend.protolith.anchoring import Anchors, FreshRocks
-from geoml_backend.protolith.basis import log_contents
+from geoml_backend.protolith.basis import Basis, log_contents
 from geoml_backend.protolith.estimator import Estimator
 from geoml_backend.protolith.inputs import MIN_INPUTS, keep_only, places, rows_by_label
 from geoml_backend.protolith.model import ProtolithModel
+from geoml_backend.protolith.rare_earths import without_kinks
 from geoml_backend.tables.columns import find_column
 from geoml_backend.tables.standard import standardize
 
@@ -30,10 +31,15 @@ def find_anchors(
     estimator = model.contents
     if model.contents_anchoring is None or not isinstance(estimator, Estimator):
         raise GeoMLError(f"The model '{model.name}' cannot use fresh samples; the built-in one can.")
-    table = standardize(fresh) if isinstance(fresh, pd.DataFrame) else samples[_marks(samples, fresh)]
+    if isinstance(fresh, pd.DataFrame):
+        table, _ = without_kinks(standardize(fresh), "fresh samples")
+    else:
+        table = samples[_marks(samples, fresh)]
     if table.empty:
         raise GeoMLError("No fresh samples were found; mark their rows with yes, x, 1 or fresh.")
-    logs = log_contents(table, estimator.outputs)
+    basis = Basis.of(table)
+    basis.note_loi("fresh samples")
+    logs = log_contents(table, estimator.outputs, basis.scale)
     immobile = logs[:, places(estimator.inputs, estimator.outputs)]
     chosen = keep_only(immobile, inputs, estimator.inputs)
     judged_on = np.where((~np.isnan(chosen)).sum(axis=1, keepdims=True) >= MIN_INPUTS, chosen, immobile)
