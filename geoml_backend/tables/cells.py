@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from geoml_backend.chemistry.units import PPM_PER_UNIT, split_units, unit_named
+from geoml_backend.results import AT_LEAST, AT_MOST
 from geoml_backend.tables.headers import plain_text
 
 Text: TypeAlias = pa.Array | pa.ChunkedArray
@@ -36,7 +37,7 @@ _ROWS_FOR_EVIDENCE = 2000
 @dataclass(frozen=True)
 class Cells:
     value: np.ndarray  # the number, or the limit that the content lies beyond (0 if unstated); otherwise NaN
-    side: np.ndarray  # −1 below detection, +1 above range, otherwise 0
+    side: np.ndarray  # AT_MOST below detection, AT_LEAST above range, otherwise 0
     unreadable: np.ndarray
 
 
@@ -121,7 +122,7 @@ def _read_odd_cell(cell: str, unit: str) -> tuple[str | None, int, bool, float]:
     if MISSING.fullmatch(text) or unit_named(text):
         return None, 0, False, 1.0
     if BELOW.fullmatch(text.rstrip("*")):
-        return "0", -1, False, 1.0
+        return "0", AT_MOST, False, 1.0
     text, units = split_units(text) if unit else (text, set())
     text = re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", text.strip())
     for group, decimal in (",.", ".,"):
@@ -131,4 +132,4 @@ def _read_odd_cell(cell: str, unit: str) -> tuple[str | None, int, bool, float]:
     if not match or not match[3].isascii():
         return None, 0, True, 1.0
     scale = PPM_PER_UNIT[units.pop()] / PPM_PER_UNIT[unit] if units else 1.0
-    return match[3], bool(match[2]) - bool(match[1]), False, scale
+    return match[3], AT_MOST if match[1] else AT_LEAST if match[2] else 0, False, scale

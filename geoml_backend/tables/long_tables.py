@@ -80,7 +80,8 @@ def pivot(frame: pd.DataFrame, messages: list[str], sample: str | None) -> tuple
     limits = next((name for name in frame if is_limit(str(name)) and "upper" not in words_of(name)), None)
     rest = [name for name in frame if name not in (analytes, values, units, signs, limits)]
     keys = _keys(frame, rest, sample)
-    owner = frame.groupby(keys, sort=False, dropna=False).ngroup().to_numpy()
+    frame = frame.assign(**{key.name: key for key in keys if key.name in rest})
+    owner = frame.groupby([key.rename(None) for key in keys], sort=False, dropna=False).ngroup().to_numpy()
 
     headers = _headers(frame, analytes, units, values, owner)
     column, names = pd.factorize(headers)
@@ -95,8 +96,9 @@ def pivot(frame: pd.DataFrame, messages: list[str], sample: str | None) -> tuple
             wide[f"{name} LOD"] = _spread(frame[limits], entries, row, len(first))
 
     varying = [name for name in rest if name != "geometry" and frame[name].groupby(row).nunique().max() > 1]
-    kept = frame.drop(columns=[name for name in frame if name not in rest or name in varying]).iloc[first]
-    samples = pd.concat([kept.reset_index(drop=True), pd.DataFrame(wide)], axis=1)
+    kept = frame[[name for name in rest if name not in varying]].groupby(row).first()
+    samples = pd.concat([kept, pd.DataFrame(wide)], axis=1)
+    samples = samples.set_crs(frame.crs, allow_override=True) if hasattr(frame, "crs") else samples
     samples.columns = unique_names(samples.columns)
     messages.append(
         f"The table has one row for each value, so it was pivoted to {len(first):,} row{'s' * (len(first) > 1)} by "
@@ -121,13 +123,14 @@ def _keys(frame: pd.DataFrame, columns: list[str], sample: str | None) -> list[p
     repeating = [name for name in columns if name != "geometry" and frame[name].duplicated().any()]
     named = [name for name in columns if parse_header(str(name)).role == "sample"]
     named.sort(key=lambda name: (name not in repeating, parse_header(str(name)).rank))
-    places = [name for name in columns if locates(name)]
-    keys = [frame[name] for name in ([sample] if sample else named[:1] or repeating[: not places]) + places]
-    if not keys:
-        raise GeoMLError(
-            'The table has one row for each value; name its column of samples, as in --column "No=sample".'
-        )
-    return [*keys, frame["geometry"].to_wkb().rename("position")] if hasattr(frame, "crs") else keys
+    places = [frame[name] for name in columns if locates(name)]
+    places += [frame["geometry"].to_wkb().rename("position")] if hasattr(frame, "crs") else []
+    name = sample or next(iter(named or repeating[: not places]), None)
+    if name is not None:  # a position may be given on a sample's first row alone
+        return [frame[name], *(place.fillna(place.groupby(frame[name]).transform("first")) for place in places)]
+    if not places:
+        raise GeoMLError('The table has one row for each value; name its column of samples: --column "No=sample".')
+    return places
 
 
 def _headers(frame: pd.DataFrame, analytes: str, units: str | None, values: str, owner: np.ndarray) -> pd.Series:

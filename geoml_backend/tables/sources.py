@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from geoml_backend.chemistry.units import usual_unit
+from geoml_backend.results import AT_LEAST, AT_MOST, SIDES
 from geoml_backend.tables.cells import as_text, matches, read_cells
 from geoml_backend.tables.headers import Meaning
 from geoml_backend.tables.limits import is_code, negative_limits
@@ -37,8 +38,8 @@ def read_source(column: pd.Series, meaning: Meaning, marks: str, signs: pd.Serie
     value, side = np.where(is_code(cells.value), np.nan, cells.value), cells.side
     if signs is not None:
         text = as_text(signs)
-        side = np.select([matches(text, "^(<=?|[LU])$"), matches(text, "^(>=?|G)$")], [-1, 1], side)
-    limits = np.where([side < 0, (side > 0) & (value > 0)], np.abs(value), np.nan)
+        side = np.select([matches(text, "^(<=?|[LU])$"), matches(text, "^(>=?|G)$")], SIDES, side)
+    limits = np.where([side == AT_MOST, (side == AT_LEAST) & (value > 0)], np.abs(value), np.nan)
     value[side != 0] = np.nan
     if meaning.species != "LOI":
         limits[0] = np.fmax(limits[0], negative_limits(value, unit))

@@ -9,6 +9,7 @@ import pandas as pd
 from geoml_backend.chemistry.elements import ANALYTES, PPM_PER_PERCENT, cation_fraction
 from geoml_backend.chemistry.units import IRON_FORMS, TRACE_OXIDES, is_element, to_standard, usual_unit
 from geoml_backend.errors import GeoMLError
+from geoml_backend.results import BEYOND_LIMIT, CONTENT_LIMIT, SIDES
 from geoml_backend.tables.cells import NUMBER, as_text, decimal_marks, holds_numbers, matches, read_cells
 from geoml_backend.tables.columns import READ, Meanings, column_meanings, free_name, with_unique_columns
 from geoml_backend.tables.content_units import MOST_PERCENT, median
@@ -20,7 +21,7 @@ from geoml_backend.tables.sources import Source, read_source
 from geoml_backend.tables.unread import unread_analytes
 
 STANDARD_COLUMNS = (*ANALYTES, "LOI")
-LIMIT_SUFFIXES = ("_detection_limit", "_upper_limit")
+LIMIT_SUFFIXES = tuple(f"_{CONTENT_LIMIT[side]}" for side in SIDES)
 DOUBTFUL = "doubtful_analytes"  # those that a row lacks because its cell could not be trusted
 
 _COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
@@ -222,9 +223,9 @@ class Standardizer:
                 self.findings.note(name, f"converted from {source.species} in {source.unit}")
             if column := self._reader.units.unit_columns.get(source.species):
                 self.findings.note(name, f"each row's unit is taken from '{column}'")
-            for count, side in zip((source.limits >= 0).sum(axis=1), ("below detection", "above range"), strict=True):
+            for count, side in zip((source.limits >= 0).sum(axis=1), SIDES, strict=True):
                 if count:
-                    self.findings.note(name, f"{count:,} {side}")
+                    self.findings.note(name, f"{count:,} {BEYOND_LIMIT[side]}")
         return list(sources.values())
 
     def _report_doubts(self, source: Source, needed: np.ndarray) -> np.ndarray:

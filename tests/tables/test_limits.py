@@ -105,3 +105,12 @@ def test_half_a_detection_limit_keeps_calls_near_chance(shared, noting, name):
     assert calls["gains"].sum() + calls["losses"].sum() <= 2 * calls["each_by_chance"].sum()
     assert (results["Ba_change"] == "loss").sum() <= 10  # of 100, where chance gives 5
     assert (results["U_change"] == "gain").sum() <= 10
+
+
+def test_bounds_in_an_assay_file_are_called_in_samples_and_regions(shared, geoml, noting, tmp_path):
+    results, cells = tmp_path / "results.gpkg", tmp_path / "cells.gpkg"
+    assert geoml("protolith", shared / "faults/holes.csv", "--crs", "EPSG:26917", "-o", results)[0] == 0
+    assert geoml("regions", results, "--cell-km", 0.008, "-o", cells)[0] == 0
+    for table in (gm.read_samples(results), gm.read_samples(cells)):
+        assert set(table["Zn_change"][table["Zn_mobility_at_least"].notna()]) == {"gain"}
+        assert set(table["Na2O_change"][table["Na2O_mobility_bound"].notna()]) == {"loss"}

@@ -68,3 +68,8 @@ def test_a_table_sorted_by_analyte(read):
 def test_samples_in_columns_beside_a_value_are_not_pivoted(read):
     samples, _ = read("Element,A1,A2,Accepted value\nTiO2,1.5,2.5,2\nZr,80,90,85\nNb,3,4,5\n")
     assert samples["Zr"].tolist()[:2] == [80, 90]
+
+
+def test_a_position_on_a_samples_first_row_serves_them_all(read):
+    samples, _ = read("Sample,Lat,Lon,Element,Value\nA1,1.5,2.5,Zr,80\nA1,,,Nb,3\nA2,,,Zr,90\nA2,3.5,4.5,Nb,4\n")
+    assert (samples["Nb"].tolist(), samples.geometry.y.tolist()) == ([3, 4], [1.5, 3.5])
