@@ -71,12 +71,12 @@ class Backend:
             if isinstance(table, LayerTable) and table.stored and table.stored.path.resolve() == output.resolve():
                 raise Failure(f"{output} is an input of this run; choose another name for the output.")
         report = self.run(analysis.job, {**values, "output": output}, watcher)
-        return Outcome(
-            report.summary, output, self.legend(output, watcher) if output.suffix in STYLED_FORMATS else None
-        )
+        layer = report.layers.get("results")
+        legend = self.legend(output, watcher, layer) if output.suffix.lower() in STYLED_FORMATS else None
+        return Outcome(report.summary, output, legend)
 
-    def legend(self, path: Path, watcher: Watcher) -> dict[str, Any]:
-        return self.run("legend", {"results": path}, watcher).details
+    def legend(self, path: Path, watcher: Watcher, layer: str | None = None) -> dict[str, Any]:
+        return self.run("legend", {"results": path, "layer": layer}, watcher).details
 
     def close(self) -> None:
         self._closed = True

@@ -6,6 +6,7 @@ import pytest
 
 import geoml_backend as gm
 from geoml_backend.files import atomic_output
+from geoml_backend.jobs import run_job
 
 HEAVY = {"numpy", "pandas", "geopandas", "pyarrow", "scipy", "sklearn", "lightgbm", "xgboost", "folium", "matplotlib"}
 
@@ -56,6 +57,29 @@ def test_the_demo_spares_a_users_files(geoml, tmp_path):
     code, _, err = geoml("demo", "-o", tmp_path)
     assert (code, (tmp_path / "survey.csv").read_text()) == (1, "mine")
     assert "another folder" in err
+
+
+@pytest.mark.parametrize("name", ["survey.csv", "SYNTHETIC.txt"])
+def test_the_demo_runs_again_until_one_of_its_files_is_changed(tmp_path, name):
+    options = {"output": str(tmp_path), "examples_only": True}
+    for _ in range(2):
+        run_job("demo", options)
+    edited = (tmp_path / name).read_bytes() + b"mine\n"
+    (tmp_path / name).write_bytes(edited)
+    with pytest.raises(gm.GeoMLError, match=f"{name}.*another folder"):
+        run_job("demo", options)
+    assert (tmp_path / name).read_bytes() == edited
+
+
+def test_the_demo_knows_a_folder_without_checksums(tmp_path):
+    options, about = {"output": str(tmp_path), "examples_only": True}, tmp_path / "SYNTHETIC.txt"
+    summary = run_job("demo", options).summary
+    about.write_text(summary + "\n")
+    run_job("demo", options)
+    about.write_text(summary + "\n")
+    (tmp_path / "probe.csv").write_text("mine")
+    with pytest.raises(gm.GeoMLError, match=r"replace \S*probe.csv, which"):
+        run_job("demo", options)
 
 
 def test_a_note_points_at_the_users_line():

@@ -40,7 +40,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             warnings.simplefilter("always", GeoMLWarning)
             warnings.showwarning = lambda message, *_, **__: tqdm.write(f"Note: {message}", file=sys.stderr)
             report = run_job(job, {name: value for name, value in options.items() if value is not None})
-        written = (f"Wrote {path}" for path in dict.fromkeys(report.outputs.values()))
+        written = [f"Wrote {path}" for path in dict.fromkeys(report.outputs.values())]
+        if report.layers:  # all are in the first output
+            written.insert(1, f"  as the layer{'s' * (len(report.layers) > 1)} {', '.join(report.layers.values())}")
         print(report.summary, *written, sep="\n", flush=True)
     except GeoMLError as error:
         print(f"Error: {error}", file=sys.stderr)

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from geoml_backend.errors import GeoMLError
-from geoml_backend.files import FilePath, atomic_output
+from geoml_backend.files import FilePath, atomic_output, check_replaceable
 
 FIGURE_FORMATS = (".svg", ".pdf", ".png")
 PAGE_WIDTH = 7.0  # inches: two journal columns
@@ -51,6 +51,7 @@ def style_axes(ax: Axes) -> None:
 def check_figure_output(path: FilePath) -> None:
     if Path(path).suffix.lower() not in FIGURE_FORMATS:
         raise GeoMLError(f"Cannot draw to {path}: the name must end in .svg, .pdf or .png.")
+    check_replaceable(path)
 
 
 def save_figure(figure: Figure, path: FilePath, *, dpi: float = PRINT_DPI) -> None:
@@ -58,5 +59,8 @@ def save_figure(figure: Figure, path: FilePath, *, dpi: float = PRINT_DPI) -> No
     check_figure_output(path)
     if not (dpi >= 20 and figure.get_figwidth() * figure.get_figheight() * dpi**2 <= MAX_PIXELS):
         raise GeoMLError(f"The dpi must be at least 20 and give at most {MAX_PIXELS:,} pixels, which {dpi:g} does not.")
-    with atomic_output(path) as scratch, matplotlib.rc_context(_EDITABLE_TEXT):
-        figure.savefig(scratch, dpi=dpi)
+    drawn = BytesIO()  # the PDF writer fails in its own clean-up when the disk is full
+    with matplotlib.rc_context(_EDITABLE_TEXT):
+        figure.savefig(drawn, format=Path(path).suffix[1:].lower(), dpi=dpi)
+    with atomic_output(path) as scratch:
+        scratch.write_bytes(drawn.getvalue())

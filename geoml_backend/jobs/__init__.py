@@ -13,6 +13,7 @@ class Report:
     summary: str  # for people
     outputs: dict[str, str] = field(default_factory=dict)  # role -> path of each file written
     details: dict[str, Any] = field(default_factory=dict)  # for programs; plain JSON values
+    layers: dict[str, str] = field(default_factory=dict)  # role -> name of each layer written to a GeoPackage
 
 
 def run_job(name: str, options: dict[str, Any]) -> Report:

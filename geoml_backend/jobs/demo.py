@@ -1,9 +1,11 @@
 """The whole of GeoML on synthetic examples."""
 
+import hashlib
+import re
 from pathlib import Path
 
 from geoml_backend.errors import GeoMLError, name_some
-from geoml_backend.files import atomic_output
+from geoml_backend.files import atomic_output, check_writable
 from geoml_backend.jobs import Report, run_job
 from geoml_backend.progress import track
 from geoml_backend.protolith.example import NOTE, example_survey
@@ -25,18 +27,55 @@ _FILES = {
     "map": ("mass_transfer.html", "the map of gains and losses; open it in a browser"),
 }
 _ABOUT = "SYNTHETIC.txt"
+_CHECKSUMS = "Checksums, by which the demo knows its own files:"
 
 
 def run(output: str = "geoml-demo", examples_only: bool = False) -> Report:
     folder = Path(output)
     files = {role: file for role, file in _FILES.items() if role in ("survey", "probe") or not examples_only}
     paths = {role: str(folder / name) for role, (name, _) in files.items()}
-    taken = [path for path in paths.values() if Path(path).exists()]
-    if taken and not (folder / _ABOUT).exists():
-        raise GeoMLError(f"The demo would replace {name_some(taken)}, which it did not write; choose another folder.")
+    checksums = _own_files(folder)
+    for path in (*paths.values(), str(folder / _ABOUT)):
+        check_writable(path)
+    # A GeoPackage of the demo's folder keeps whatever else it has come to hold.
+    names = [name for name in (*(name for name, _ in files.values()), _ABOUT) if (folder / name).exists()]
+    taken = [name for name in names if name not in checksums and not (name.endswith(".gpkg") and _ABOUT in checksums)]
+    if taken:
+        raise GeoMLError(
+            f"The demo would replace {name_some(folder / name for name in taken)}, which it did not write or which "
+            "changed since; choose another folder."
+        )
     about = "\n".join([f"{NOTE}.", *(f"  {name:<20}{content}" for name, content in files.values())])
-    with atomic_output(folder / _ABOUT) as scratch:
-        scratch.write_text(about + "\n", encoding="utf-8")
+    try:
+        _write_all(paths, examples_only)
+    finally:
+        checksums |= {name: _checksum(folder / name) for name, _ in files.values() if (folder / name).exists()}
+        lines = [f"  {name:<20}{checksum}" for name, checksum in checksums.items() if name != _ABOUT]
+        with atomic_output(folder / _ABOUT) as scratch:
+            scratch.write_text("\n".join([about, "", _CHECKSUMS, *lines, ""]), encoding="utf-8")
+    return Report(about, paths)
+
+
+def _checksum(file: Path) -> str:
+    return hashlib.sha256(file.read_bytes()).hexdigest()[:16]
+
+
+def _own_files(folder: Path) -> dict[str, str]:
+    """The checksums of the files that an earlier demo wrote here, and that are still as it left them."""
+    text = (folder / _ABOUT).read_text("utf-8", "replace") if (folder / _ABOUT).is_file() else ""
+    entries = re.findall(r"^  (\S+) +(.*)$", text, re.M)
+    if [line for line in text.splitlines() if line[:2] != "  "] not in ([f"{NOTE}."], [f"{NOTE}.", "", _CHECKSUMS]):
+        return {}
+    files = {name: folder / name for name in (_ABOUT, *dict(entries)) if (folder / name).is_file()}
+    if _CHECKSUMS in text:
+        own = [name for name, file in files.items() if name == _ABOUT or (name, _checksum(file)) in entries]
+    else:  # the first release kept none, but its files say what they are
+        marks = {name: b"Matplotlib" if name.endswith(".png") else NOTE.encode() for name in files}
+        own = [name for name, file in files.items() if marks[name] in file.read_bytes()]
+    return {name: _checksum(files[name]) for name in own}
+
+
+def _write_all(paths: dict[str, str], examples_only: bool) -> None:
     for role, table in (("survey", example_survey()), ("probe", example_spots())):
         table.attrs["geoml"] = {"note": NOTE}
         write_results(table, paths[role])
@@ -55,4 +94,3 @@ def run(output: str = "geoml-demo", examples_only: bool = False) -> Report:
         ]
         for job, role, options in track(steps, "Running the demo"):
             run_job(job, {"output": paths[role], **options})
-    return Report(about, paths)

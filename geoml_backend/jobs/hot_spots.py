@@ -7,7 +7,7 @@ from geoml_backend.jobs._input import read_input
 from geoml_backend.jobs.regions import count_calls
 from geoml_backend.results import provenance
 from geoml_backend.spatial.hot_spots import hot_spots
-from geoml_backend.tables.writing import check_output, write_results
+from geoml_backend.tables.writing import check_output, write_tables
 
 
 def run(
@@ -19,10 +19,11 @@ def run(
     reading: dict[str, Any] | None = None,
 ) -> Report:
     """Writes the layer `hot_spots`, as output `results`. The details are the settings used, `elements` among them."""
-    check_output(output)
+    check_output(output, "hot_spots")
     spots = hot_spots(read_input(results, reading, output), elements=elements, distance_km=distance_km, suite=suite)
     settings = provenance(spots)["hot_spots"]
     calls = count_calls({element: spots[f"{element}_hot_spot"] for element in settings["elements"]})
     heading = f"Samples in hot spots, from neighbours within {settings['distance_km']:g} km:"
     summary = "\n".join([heading, *calls]) if calls else "No sample could be tested."
-    return Report(summary, write_results(spots, output, layer="hot_spots"), settings)
+    written = write_tables(spots, output, "hot_spots", {})
+    return Report(summary, written, settings, written.layers)

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyogrio
 
 from geoml_backend.errors import GeoMLError
 from geoml_backend.figures.colours import AREA_FILLS, CLASS_LABELS, NO_CHANGE, cluster_colour, colour_scheme
@@ -13,7 +12,7 @@ from geoml_backend.jobs import Report
 from geoml_backend.jobs._aliases import field_aliases
 from geoml_backend.results import ASSUMED, mobility_elements
 from geoml_backend.serpentine.shares import cluster_order
-from geoml_backend.tables.layers import layer_stamps
+from geoml_backend.tables.layers import describe_layers, read_fields, result_layers
 
 FORMAT = 1
 _FIRST_CHOICES = ("Rb", "K2O", "Ba", "Sr", "Clusters")
@@ -21,9 +20,10 @@ _FIRST_CHOICES = ("Rb", "K2O", "Ba", "Sr", "Clusters")
 Themes = dict[str, dict[str, Any]]
 
 
-def run(results: str) -> Report:
+def run(results: str, layer: str | None = None) -> Report:
+    """`layer` is by default the latest results in a GeoPackage."""
     path = Path(results)
-    legend = _of_surface(path) if path.suffix.lower() in (".tif", ".tiff") else _of_layer(path)
+    legend = _of_surface(path) if path.suffix.lower() in (".tif", ".tiff") else _of_layer(path, layer)
     made, themes = legend.pop("provenance"), legend["themes"]
     judged = [name for name, theme in themes.items() if theme.get("judged", True)] or list(themes)
     legend |= {
@@ -43,15 +43,15 @@ def _of_surface(path: Path) -> dict[str, Any]:
     return {"subject": "surface", "themes": {surface.element: {}}, "provenance": surface.provenance}
 
 
-def _of_layer(path: Path) -> dict[str, Any]:
-    stamps = layer_stamps(path) if path.suffix.lower() == ".gpkg" else {}
-    ours = [(name, stamp) for name, stamp in stamps.items() if stamp and not stamp.part_of]
-    if not ours:
+def _of_layer(path: Path, layer: str | None) -> dict[str, Any]:
+    layers = describe_layers(path) if path.suffix.lower() == ".gpkg" else {}
+    ours = result_layers(layers)
+    layer = layer or next(iter(ours), "")
+    if layer not in ours:
         raise GeoMLError(f"{path} is not a GeoPackage of results that GeoML wrote.")
-    layer, stamp = ours[-1]
-    fields = list(pyogrio.read_info(path, layer)["fields"])
+    stamp, fields = ours[layer], list(layers[layer]["fields"])
     wanted = [name for name in fields if name.endswith(("_change", "_hot_spot", "serpentine_cluster"))]
-    calls = pyogrio.read_dataframe(path, layer, columns=wanted, read_geometry=False, fid_as_index=True)
+    calls = read_fields(path, layer, wanted)
 
     if "hot_spots" in stamp.provenance and any(name.endswith("_hot_spot") for name in fields):
         subject, themes = "hot_spots", _hot_spot_themes(calls)

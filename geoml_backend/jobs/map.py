@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from geoml_backend.errors import GeoMLError
-from geoml_backend.files import atomic_output
+from geoml_backend.files import atomic_output, check_replaceable
 from geoml_backend.jobs import Report
 from geoml_backend.jobs._input import read_input
 from geoml_backend.tables.reading import read_samples
@@ -29,6 +29,7 @@ def run(
 
         if suffix not in style.FIGURE_FORMATS:
             raise GeoMLError(f"Cannot draw to {output}: the name must end in .html, .svg, .pdf or .png.")
+    check_replaceable(output)
     surfaces = [surface] if isinstance(surface, str) else surface or []
     table = read_input(results, reading, output, regions, *surfaces)
     options: dict[str, Any] = {"regions": read_samples(regions) if regions else None, "title": title, "note": note}

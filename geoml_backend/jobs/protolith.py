@@ -27,7 +27,7 @@ def run(
     **options: Any,
 ) -> Report:
     """`fresh` is a file or a column of the table; `options` are the others of `mass_transfer`."""
-    check_output(output)
+    check_output(output, "protolith")
     samples = read_input(table, reading, output, fresh, model)
     is_file = fresh is not None and fresh not in samples and (Path(fresh).is_file() or bool(Path(fresh).suffix))
     results = mass_transfer(samples, fresh=read_samples(fresh) if fresh and is_file else fresh, model=model, **options)
@@ -37,7 +37,8 @@ def run(
             f"No row of {table} has enough of the immobile elements {', '.join(step['immobile'])}; "
             "choose others, or inspect how the table was read."
         )
-    return Report(_describe(results), write_results(results, output), {"counts": counts, "protolith": step})
+    written = write_results(results, output)
+    return Report(_describe(results), written, {"counts": counts, "protolith": step}, written.layers)
 
 
 def _describe(results: pd.DataFrame) -> str:

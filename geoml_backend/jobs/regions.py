@@ -10,7 +10,7 @@ from geoml_backend.jobs._input import read_input
 from geoml_backend.results import GAIN, LOSS, UNCHANGED, mobility_elements, provenance
 from geoml_backend.spatial.polygons import read_polygons
 from geoml_backend.spatial.regions import summarize_regions
-from geoml_backend.tables.writing import check_output, write_results
+from geoml_backend.tables.writing import check_output, write_tables
 
 
 def run(
@@ -24,7 +24,7 @@ def run(
     reading: dict[str, Any] | None = None,
 ) -> Report:
     """Writes the layer `regions`, as output `results`. The details are the settings used, and `n_regions`."""
-    check_output(output)
+    check_output(output, "regions")
     if polygons is None and polygons_layer is not None:
         raise GeoMLError("A layer of polygons is named, but no file of polygons.")
     samples = read_input(results, reading, output, polygons)
@@ -40,8 +40,8 @@ def run(
     if "dominant_cluster" in regions:
         counts = regions["dominant_cluster"].value_counts()
         lines.append("Regions by dominant cluster: " + ", ".join(f"{name} {n:,}" for name, n in counts.items() if n))
-    outputs = write_results(regions, output, layer="regions")
-    return Report("\n".join(lines), outputs, {**settings, "n_regions": len(regions)})
+    written = write_tables(regions, output, "regions", {})
+    return Report("\n".join(lines), written, {**settings, "n_regions": len(regions)}, written.layers)
 
 
 def count_calls(calls: dict[str, pd.Series]) -> list[str]:

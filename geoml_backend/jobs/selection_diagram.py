@@ -4,7 +4,6 @@ from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
-import pyogrio
 
 from geoml_backend.errors import GeoMLError
 from geoml_backend.figures.mobility import plot_mobility
@@ -12,6 +11,7 @@ from geoml_backend.figures.spider import plot_spider
 from geoml_backend.figures.style import PRINT_DPI, check_figure_output, save_figure
 from geoml_backend.files import protect_inputs
 from geoml_backend.jobs import Report
+from geoml_backend.tables.layers import read_fields
 from geoml_backend.tables.reading import read_samples
 
 _PLOTS = {"spider": plot_spider, "mobility": plot_mobility}
@@ -41,4 +41,4 @@ def run(
 @lru_cache(maxsize=2)
 def _read(path: str, layer: str, _file_state: tuple) -> tuple[pd.DataFrame, pd.Index]:
     table = read_samples(path, layer=layer)
-    return table, pyogrio.read_dataframe(path, layer=layer, columns=[], read_geometry=False, fid_as_index=True).index
+    return table, read_fields(Path(path), layer, []).index

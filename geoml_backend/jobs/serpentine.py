@@ -8,12 +8,15 @@ import pandas as pd
 from geoml_backend.errors import GeoMLError
 from geoml_backend.files import protect_inputs
 from geoml_backend.jobs import Report
+from geoml_backend.model_file import check_model_output
 from geoml_backend.results import provenance
 from geoml_backend.serpentine.classification import classify_serpentine
 from geoml_backend.serpentine.clustering import cluster_serpentine
+from geoml_backend.serpentine.labels import locality_column
 from geoml_backend.serpentine.shares import cluster_shares
 from geoml_backend.serpentine.summaries import summarize_clusters, summarize_samples
 from geoml_backend.tables.reading import read_samples
+from geoml_backend.tables.side_tables import side_path
 from geoml_backend.tables.writing import check_output, write_results
 
 # Below this mean overlap on resampling, a cluster is not to be relied on.
@@ -30,17 +33,32 @@ def run(
 ) -> Report:
     """`clustering` holds the options of `cluster_serpentine`."""
     reading = reading or {}
-    check_output(output)
+    check_output(output, "serpentine")
     saved = clustering.get("save_clusters")
     if saved and Path(saved).resolve() == Path(output).resolve():
         raise GeoMLError(f"The results and the saved clusters cannot both be written to {saved}.")
+    if saved:
+        check_model_output(saved)
+    inputs = (table, model, clustering.get("clusters"), reading.get("positions"))
     for path in filter(None, (output, saved)):
-        protect_inputs(path, table, model, clustering.get("clusters"), reading.get("positions"))
+        protect_inputs(path, *inputs)
 
-    classified = classify_serpentine(read_samples(table, **reading), model=model, mineral_analyses=mineral_analyses)
+    samples = read_samples(table, **reading)
+    has_repeats = "sample" in samples and samples["sample"].duplicated().any()
+    further = {
+        "samples": has_repeats,
+        "localities": locality_column(samples, clustering.get("locality")),
+        "clusters": True,
+    }
+    check_output(output, "serpentine", [name for name, is_written in further.items() if is_written])
+    if Path(output).suffix.lower() in (".csv", ".geojson"):
+        for name in further:
+            protect_inputs(side_path(Path(output), name), *inputs)
+
+    classified = classify_serpentine(samples, model=model, mineral_analyses=mineral_analyses)
     spots = cluster_serpentine(classified, **clustering)
     steps = provenance(spots)
-    extra = {"samples": summarize_samples(spots)} if spots["sample"].duplicated().any() else {}
+    extra = {"samples": summarize_samples(spots)} if has_repeats else {}
     if locality := steps["clusters"]["locality"]:
         extra["localities"] = cluster_shares(spots, locality).reset_index()
     if len(clusters := summarize_clusters(spots)):
@@ -58,7 +76,7 @@ def run(
     ]
     if saved:
         outputs["saved_clusters"] = saved
-    return Report("\n".join(lines), outputs, {"counts": counts, **steps})
+    return Report("\n".join(lines), outputs, {"counts": counts, **steps}, outputs.layers)
 
 
 def _counts(values: pd.Series) -> dict[str, int]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from geoml_backend.jobs import Report
 from geoml_backend.jobs._input import read_input
-from geoml_backend.spatial.raster import check_geotiff_name
+from geoml_backend.spatial.raster import check_surface_output
 from geoml_backend.spatial.surface import interpolate_surface
 
 
@@ -12,7 +12,7 @@ def run(
     results: str, output: str, element: str, reach_km: float | None = None, reading: dict[str, Any] | None = None
 ) -> Report:
     """Writes the output `surface`. The details are the settings used, and `cross_validation`."""
-    check_geotiff_name(output)
+    check_surface_output(output)
     surface = interpolate_surface(read_input(results, reading, output), element, reach_km=reach_km)
     surface.save(output)
     settings = surface.provenance["surface"]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from geoml_backend.jobs import Report
 from geoml_backend.jobs._input import read_input
+from geoml_backend.model_file import check_model_output
 from geoml_backend.protolith.evaluation import rows_of_split
 from geoml_backend.protolith.paper_recipe import PaperEstimator
 from geoml_backend.protolith.scores import headline
@@ -18,6 +19,7 @@ def run(
     table: str, output: str, reading: dict[str, Any] | None = None, split: str | None = None, **options: Any
 ) -> Report:
     """`options` are those of `train_protolith`."""
+    check_model_output(output)
     basalts = read_input(table, reading, output)
     model = train_protolith(rows_of_split(basalts, split), **{"name": Path(table).name, **options})
     model.save(output)

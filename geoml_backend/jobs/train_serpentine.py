@@ -4,6 +4,7 @@ from typing import Any
 
 from geoml_backend.jobs import Report
 from geoml_backend.jobs._input import read_input
+from geoml_backend.model_file import check_model_output
 from geoml_backend.serpentine.columns import CLASSES
 from geoml_backend.serpentine.trained import OURS
 from geoml_backend.serpentine.training import train_serpentine
@@ -11,6 +12,7 @@ from geoml_backend.serpentine.training import train_serpentine
 
 def run(table: str, output: str, reading: dict[str, Any] | None = None, **training: Any) -> Report:
     """`training` holds the options of `train_serpentine`."""
+    check_model_output(output)
     model = train_serpentine(read_input(table, reading, output), **training)
     model.save(output)
 

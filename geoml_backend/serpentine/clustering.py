@@ -8,6 +8,7 @@ import pandas as pd
 
 from geoml_backend.errors import GeoMLError, warn
 from geoml_backend.files import FilePath
+from geoml_backend.model_file import check_model_output
 from geoml_backend.results import record_step
 from geoml_backend.serpentine.classification import classify_serpentine
 from geoml_backend.serpentine.cluster_model import ClassClusters, fit_clusters, read_clusters, write_clusters
@@ -48,6 +49,8 @@ def cluster_serpentine(
     _check_options(k, method, zeros)
     if clusters is not None and (k, method, zeros) != (None, METHODS[0], ZEROS[0]):
         raise GeoMLError("Saved clusters are applied as they were fitted, so k, method and zeros cannot be set.")
+    if save_clusters is not None:
+        check_model_output(save_clusters)
     labels = None if class_column is None else read_labels(spots, class_column)
     results = standardize(spots.drop(columns=list(CLUSTER_COLUMNS), errors="ignore"))
     if labels is None and "serpentine_class" not in results:

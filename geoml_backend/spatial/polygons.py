@@ -5,13 +5,12 @@ from typing import TypeAlias
 
 import geopandas as gpd
 import numpy as np
-import pyogrio
 import shapely
 
-from geoml_backend.errors import GeoMLError, name_some
+from geoml_backend.errors import GeoMLError, name_some, warn
 from geoml_backend.files import FilePath
 from geoml_backend.spatial.globe import cut_at_antimeridian, to_degrees, transformer
-from geoml_backend.tables.layers import layer_stamps, read_layer
+from geoml_backend.tables.layers import describe_layers, read_layer
 from geoml_backend.tables.stamp import STAMP_NAME
 
 Polygons: TypeAlias = gpd.GeoDataFrame | gpd.GeoSeries | FilePath
@@ -22,7 +21,7 @@ def read_polygons(file: FilePath, layer: str | None = None) -> gpd.GeoDataFrame:
     path = Path(file).expanduser()
     if not path.is_file() or path.suffix.lower() not in (".gpkg", ".shp", ".geojson", ".json"):
         raise GeoMLError(f"{path} does not exist, or is not a GeoPackage, shapefile or GeoJSON file.")
-    kinds = {name: str(pyogrio.read_info(path, name)["geometry_type"]) for name in layer_stamps(path)}
+    kinds = {name: str(info["geometry_type"]) for name, info in describe_layers(path).items()}
     layers = [name for name, kind in kinds.items() if "Polygon" in kind or kind == "Unknown"]
     if not layers:
         raise GeoMLError(f"{path} holds no polygons.")
@@ -32,7 +31,7 @@ def read_polygons(file: FilePath, layer: str | None = None) -> gpd.GeoDataFrame:
 
 
 def as_polygons(polygons: Polygons) -> gpd.GeoDataFrame:
-    """A copy of the polygons, with any that was typed across the antimeridian cut there."""
+    """A copy of the polygons, with any that was typed across the antimeridian cut there, and without the collapsed."""
     if isinstance(polygons, gpd.GeoSeries):
         polygons = gpd.GeoDataFrame(geometry=polygons)
     frame = polygons.copy() if isinstance(polygons, gpd.GeoDataFrame) else read_polygons(polygons)
@@ -47,7 +46,22 @@ def as_polygons(polygons: Polygons) -> gpd.GeoDataFrame:
         for row in np.flatnonzero((east - west > 270) & (north - south < 45)):
             shapes[row] = _mend_crossing(shapes[row])
         frame[frame.geometry.name] = gpd.array.from_shapely(shapes, crs=frame.crs)
-    return frame
+    return _without_collapsed(frame)
+
+
+def _without_collapsed(polygons: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
+    shapes = polygons.geometry.make_valid()
+    collapsed = ((shapely.area(shapes.to_numpy()) == 0) & ~shapes.is_empty).to_numpy()
+    if collapsed.all():
+        raise GeoMLError("The layer given as regions holds no polygons with an area.")
+    if collapsed.any():
+        labels = polygons.drop(columns=polygons.geometry.name).iloc[:, :1]
+        names = (
+            f"number {row + 1}" + "".join(f" ({column} = {value})" for column, value in labels.iloc[row].items())
+            for row in np.flatnonzero(collapsed)
+        )
+        warn(f"Polygons that have collapsed to a point or a line were left out: {name_some(names)}.")
+    return polygons[~collapsed]
 
 
 def _mend_crossing(shape: shapely.Geometry) -> shapely.Geometry:

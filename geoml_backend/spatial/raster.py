@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,9 @@ import rasterio
 from rasterio.transform import Affine
 
 from geoml_backend.errors import GeoMLError
-from geoml_backend.files import FilePath, atomic_output
+from geoml_backend.files import FilePath, atomic_output, check_replaceable
 from geoml_backend.results import Z_90
+from geoml_backend.stored_json import parse_record
 
 FORMAT_VERSION = 1
 
@@ -52,14 +54,13 @@ class Surface:
 
     def save(self, path: FilePath) -> None:
         """Write a GeoTIFF: the bands `log_mobility`, `sigma` and `significant`, and the provenance in a tag."""
-        check_geotiff_name(path)
+        check_surface_output(path)
         height, width = self.sigma.shape
         layout = {"count": 3, "height": height, "width": width, "dtype": "float32", "nodata": np.nan}
         place = {"crs": self.crs.to_wkt(), "transform": self.transform}
-        with (
-            atomic_output(path) as scratch,
-            rasterio.open(scratch, "w", driver="GTiff", compress="deflate", **layout, **place) as raster,
-        ):
+        # GDAL does not tell if it fails to write a file to the disk, so it writes to memory.
+        packed = BytesIO()
+        with rasterio.open(packed, "w", driver="GTiff", compress="deflate", **layout, **place) as raster:
             raster.write(np.stack([self.log_mobility, self.sigma, self.significant]))
             raster.descriptions = (
                 f"{self.element} mobility, log10 (0 is unchanged)",
@@ -67,27 +68,32 @@ class Surface:
                 f"{self.element} mobility, log10, or 0 where within its 90% interval of no change",
             )
             raster.update_tags(element=self.element, format_version=FORMAT_VERSION, geoml=json.dumps(self.provenance))
+        with atomic_output(path) as scratch:
+            scratch.write_bytes(packed.getvalue())
         # GDAL keeps a raster's statistics beside it, and would go on showing those of the file just replaced.
         Path(f"{path}.aux.xml").unlink(missing_ok=True)
 
 
-def check_geotiff_name(path: FilePath) -> None:
+def check_surface_output(path: FilePath) -> None:
     if Path(path).suffix.lower() not in (".tif", ".tiff"):
         raise GeoMLError(f"Cannot write {path}: a surface is a GeoTIFF, so end its name in .tif.")
+    check_replaceable(path)
 
 
 def read_surface(path: FilePath) -> Surface:
     """Reopen a GeoTIFF that `Surface.save` wrote."""
     try:
-        with rasterio.open(Path(path), driver="GTiff") as raster:
+        with rasterio.open(Path(path).absolute(), driver="GTiff") as raster:
             tags = raster.tags()
             if int(tags["format_version"]) > FORMAT_VERSION:
                 raise GeoMLError(f"{path} was made by a newer GeoML; upgrade to use it.")
-            record, (log_mobility, sigma) = json.loads(tags["geoml"]), raster.read([1, 2])
+            record, (log_mobility, sigma) = parse_record(tags["geoml"]), raster.read([1, 2])
             score = record["surface"]["cross_validation"]
             crs = pyproj.CRS(raster.crs.to_wkt())
             return Surface(
                 tags["element"], log_mobility, sigma, raster.transform, crs, score and CrossValidation(**score), record
             )
-    except (rasterio.errors.RasterioError, KeyError) as error:
+    except GeoMLError:
+        raise
+    except (rasterio.errors.RasterioError, LookupError, ValueError, TypeError, AttributeError) as error:
         raise GeoMLError(f"{path} does not exist, or is not a surface that `geoml surface` wrote.") from error

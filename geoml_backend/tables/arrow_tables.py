@@ -29,6 +29,11 @@ def attribute_table(frame: pd.DataFrame, geometry_name: str | None) -> pa.Table:
     return pa.table([_array(column) for _, column in columns], names=unique_names(str(name) for name, _ in columns))
 
 
+def is_on_earth(shapes: gpd.array.GeometryArray) -> bool:
+    """Whether the shapes can be given in degrees, which those of a mine's own grid cannot."""
+    return shapes.crs is not None and shapes.crs.geodetic_crs is not None
+
+
 def is_text(column: pa.ChunkedArray) -> bool:
     return pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
 

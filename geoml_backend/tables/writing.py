@@ -1,27 +1,96 @@
-"""Writing results, so that nothing is lost and an earlier file stays whole until the new one is."""
+"""Writing results. A run replaces what the same analysis wrote, or the one plain file that was named; nothing else."""
 
-import json
-from contextlib import ExitStack
+import string
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from geoml_backend.errors import GeoMLError
-from geoml_backend.files import FilePath, atomic_output
+from geoml_backend.files import FilePath, check_replaceable, check_writable
 from geoml_backend.results import provenance
 from geoml_backend.tables.arrow_tables import Output, attribute_table, text_like_numbers
 from geoml_backend.tables.columns import with_unique_columns
-from geoml_backend.tables.flat_output import write_csv, write_excel
+from geoml_backend.tables.flat_output import write_csv
 from geoml_backend.tables.positions import as_points, has_geometry
-from geoml_backend.tables.stamp import STAMP_NAME, Stamp
+from geoml_backend.tables.side_tables import check_side_tables, write_files
+from geoml_backend.tables.stamp import MAIN, Stamp
 
 FORMATS = (".gpkg", ".geojson", ".csv", ".xlsx")
-_STAMP_WITHIN_BYTES = 1_000_000
 
 
-def check_output(path: FilePath) -> None:
-    """Refuse, before any work is done, an output that cannot be written."""
+class Written(dict[str, str]):
+    """The path of `results` and of each further table. `layers` has the name of each in a GeoPackage."""
+
+    layers: dict[str, str]
+
+
+def check_output(path: FilePath, analysis: str, tables: Collection[str] = ()) -> None:
+    """Refuse, before any work is done, an output that this analysis and its further tables could not be written to."""
+
+    def is_same(stamp: Stamp) -> bool:
+        return stamp.could_come_from(analysis)
+
+    suffix = _check_place(path)
+    if suffix == ".gpkg":
+        from geoml_backend.tables.geopackage import check_geopackage
+
+        check_geopackage(Path(path))
+    elif suffix == ".xlsx":
+        from geoml_backend.tables.workbook_output import check_workbook
+
+        check_workbook(Path(path), tables, is_same)
+    else:
+        check_side_tables(Path(path), tables, is_same)
+
+
+def write_results(
+    frame: pd.DataFrame, path: FilePath, *, layer: str | None = None, extra: dict[str, pd.DataFrame] | None = None
+) -> Written:
+    """Write a frame as GeoPackage, GeoJSON, CSV or Excel, with the version, model and settings that made it.
+
+    `layer` names the layer or sheet. Each `extra` table becomes the layer LAYER_NAME, the sheet NAME, or the
+    file STEM_NAME beside the output. Only what the same analysis wrote there is replaced, or the CSV or GeoJSON file
+    `path` itself: other layers are kept, and a layer, sheet or file that is in the way is a `GeoMLError`.
+
+    Returns a dictionary of the path of `results` and of each extra table. For a GeoPackage, its attribute `layers`
+    has their layers under the same keys.
+    """
+    return write_tables(frame, path, layer, extra or {}, insist=layer is not None)
+
+
+def write_tables(
+    frame: pd.DataFrame, path: FilePath, layer: str | None, extra: dict[str, pd.DataFrame], *, insist: bool = False
+) -> Written:
+    """`write_results`, except that a GeoPackage's layer may get another name where `layer` is taken."""
+    suffix, path = _check_place(path), Path(path)
+    if MAIN in extra:
+        raise GeoMLError(f"An extra table cannot be called '{MAIN}', which stands for the main one.")
+    stamp = Stamp(provenance(frame))
+    main = _output(as_points(frame) if suffix in (".gpkg", ".geojson") else frame, replace(stamp, tables=list(extra)))
+    tables = {MAIN: main} | {name: _output(table, stamp) for name, table in extra.items()}
+    written = Written(dict.fromkeys(tables, str(path)))
+    written.layers = {}
+    if suffix == ".gpkg":
+        from geoml_backend.tables.geopackage import write_geopackage
+
+        is_reserved = path.stem.lower().startswith(("gpkg", "sqlite_", *string.punctuation.replace("_", "")))
+        written.layers = write_geopackage(path, tables, layer or "layer_" * is_reserved + path.stem, insist=insist)
+    elif suffix == ".xlsx":
+        from geoml_backend.tables.workbook_output import write_workbook
+
+        write_workbook(path, tables, layer or MAIN)
+    else:
+        write = write_csv
+        if suffix == ".geojson":
+            from geoml_backend.tables.layer_output import write_geojson as write
+        written.update({table: str(file) for table, file in write_files(path, tables, write).items()})
+    return written
+
+
+def _check_place(path: FilePath) -> str:
+    """Gives the suffix."""
     suffix = Path(path).suffix.lower()
     if suffix == ".shp":
         raise GeoMLError(
@@ -29,37 +98,8 @@ def check_output(path: FilePath) -> None:
         )
     if suffix not in FORMATS:
         raise GeoMLError(f"Cannot write {path}: end its name in {', '.join(FORMATS[:-1])} or {FORMATS[-1]}.")
-    if Path(path).is_dir():
-        raise GeoMLError(f"Cannot write {path}: it is a folder.")
-
-
-def write_results(
-    frame: pd.DataFrame, path: FilePath, *, layer: str | None = None, extra: dict[str, pd.DataFrame] | None = None
-) -> dict[str, str]:
-    """Write a frame as GeoPackage, GeoJSON, CSV or Excel, with the version, model and settings that made it.
-
-    `layer` names the layer or sheet. Each `extra` table becomes the layer LAYER_NAME, the sheet NAME, or the
-    file STEM_NAME beside the output; those of an earlier run are removed. Other layers of a GeoPackage are kept.
-    Returns the path of `results` and of each extra table.
-    """
-    check_output(path)
-    path = Path(path)
-    suffix = path.suffix.lower()
-    stamp = Stamp(provenance(frame))
-    main = _output(as_points(frame) if suffix in (".gpkg", ".geojson") else frame, stamp)
-    others = {name: _output(table, Stamp(stamp.provenance, part_of=path.stem)) for name, table in (extra or {}).items()}
-    paths = dict.fromkeys(("results", *others), path)
-    if suffix == ".gpkg":
-        from geoml_backend.tables.layer_output import write_geopackage
-
-        write_geopackage(path, layer, main, others)
-    elif suffix == ".xlsx":
-        with atomic_output(path) as scratch:
-            write_excel(scratch, {layer or "results": main, **others})
-    else:
-        paths |= {name: _sibling(path, name) for name in others}
-        _write_files(path, {paths[name]: output for name, output in {"results": main, **others}.items()})
-    return {name: str(written) for name, written in paths.items()}
+    (check_writable if suffix == ".gpkg" else check_replaceable)(path)
+    return suffix
 
 
 def _output(frame: pd.DataFrame, stamp: Stamp) -> Output:
@@ -67,32 +107,3 @@ def _output(frame: pd.DataFrame, stamp: Stamp) -> Output:
     geometry = frame.geometry if has_geometry(frame) else None
     table = attribute_table(frame, None if geometry is None else geometry.name)
     return Output(table, None if geometry is None else geometry.array, replace(stamp, text=text_like_numbers(table)))
-
-
-def _sibling(path: Path, name: str) -> Path:
-    return path.with_stem(f"{path.stem}_{name}")
-
-
-def _write_files(path: Path, outputs: dict[Path, Output]) -> None:
-    write = write_csv
-    if path.suffix.lower() == ".geojson":
-        from geoml_backend.tables.layer_output import write_geojson as write
-    earlier = [file for file in path.parent.glob("*_*") if _is_part_of(file, path)]
-    for file in outputs:
-        if file != path and file.exists() and file not in earlier:
-            raise GeoMLError(f"This run also writes {file}, which is another table; choose another output name.")
-    with ExitStack() as unfinished:
-        for file, output in outputs.items():
-            write(unfinished.enter_context(atomic_output(file)), output)
-        for file in set(earlier) - set(outputs):
-            file.unlink()
-
-
-def _is_part_of(file: Path, main: Path) -> bool:
-    """Whether a file is a further table that an earlier run wrote beside `main`."""
-    if not (file.name.startswith(f"{main.stem}_") and file.suffix == main.suffix and file.is_file()):
-        return False
-    with file.open("rb") as stream:
-        head = stream.read(_STAMP_WITHIN_BYTES).replace(b'""', b'"').replace(b'\\"', b'"').replace(b"\\\\", b"\\")
-    has_no_rows = head.rstrip().endswith(f'"{STAMP_NAME}"'.encode())
-    return has_no_rows or f'"part_of":{json.dumps(main.stem)}'.encode() in head

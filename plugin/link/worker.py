@@ -23,6 +23,7 @@ class Report:
     summary: str
     outputs: dict[str, str]
     details: dict[str, Any]
+    layers: dict[str, str]
 
 
 def worker_variables(python: Path) -> dict[str, str]:
@@ -76,7 +77,7 @@ class Worker:
             raise
         if answer["type"] == "error":
             raise Failure(answer["message"], answer["traceback"])
-        return Report(answer["summary"], answer["outputs"], answer["details"])
+        return Report(answer["summary"], answer["outputs"], answer["details"], answer.get("layers", {}))
 
 
 def _await_answer(child: Child, watcher: Watcher) -> dict[str, Any]:

@@ -123,6 +123,8 @@ class AnalysisAlgorithm(_Algorithm):
             outcome = self._backend.analyse(self._analysis, self._job_values(), Path(output).absolute(), watcher)
         feedback.pushConsoleInfo(outcome.summary)
         layer, source = (outcome.legend or {}).get("layer"), output
+        if layer:
+            feedback.pushInfo(f"Wrote the layer '{layer}' of {output}")
         if layer and layer_names(outcome.path)[0] != layer:  # the file already held other layers
             source = f"{output}|layername={layer}"
         if outcome.legend and context.willLoadLayerOnCompletion(output):

@@ -120,16 +120,31 @@ def test_stale_siblings_go_and_the_users_files_stay(results, tmp_path, suffix):
     assert own.read_text() == "mine"
 
 
-@every_format
+@pytest.mark.parametrize("suffix", ["geojson", "csv", "xlsx"])
 def test_a_killed_run_leaves_the_earlier_output(results, tmp_path, suffix):
     path = tmp_path / f"out.{suffix}"
     write_results(results, path)
     before = path.read_bytes()
     script = (
-        "import os, pathlib, sys, pandas; from geoml_backend import write_results;"
-        "pathlib.Path.replace = lambda *_: os._exit(9); write_results(pandas.DataFrame({'Zr': [1]}), sys.argv[1])"
+        "import os, pathlib, sys; from geoml_backend import read_samples, write_results;"
+        "pathlib.Path.replace = lambda *_: os._exit(9); write_results(read_samples(sys.argv[1])[:1], sys.argv[1])"
     )
     assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == 9
+    assert path.read_bytes() == before
+
+
+def test_a_run_killed_within_its_transaction_leaves_the_earlier_geopackage(results, tmp_path):
+    path = tmp_path / "out.gpkg"
+    write_results(results, path)
+    before = path.read_bytes()
+    script = (
+        "import os, sys; from geoml_backend import read_samples, write_results;"
+        "from geoml_backend.tables import geopackage_sql; geopackage_sql._register = lambda *_: os._exit(9);"
+        "write_results(read_samples(sys.argv[1]).iloc[[0] * 50_000], sys.argv[1])"
+    )
+    assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == 9
+    assert path.stat().st_size > len(before)
+    assert len(read_samples(path)) == len(results)
     assert path.read_bytes() == before
 
 
