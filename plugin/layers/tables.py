@@ -50,6 +50,14 @@ def stored_as(layer: QgsVectorLayer) -> StoredLayer | None:
     return StoredLayer(Path(parts["path"]), parts.get("layerName") or None)
 
 
+def reload_layers_of(path: Path, project: Any) -> None:
+    """QGIS would go on showing the layers and fields that the file had when it was opened."""
+    for layer in project.mapLayers().values():
+        stored = stored_as(layer)
+        if stored and stored.path.resolve() == path.resolve() and not layer.isEditable():
+            layer.reload()
+
+
 def crs_text(crs: Any) -> str | None:
     if not crs.isValid():
         return None

@@ -21,7 +21,7 @@ from qgis.core import (
 from ..analyses import READING, Analysis, Kind, Option
 from ..backend_link import Backend
 from ..layers.styles import Legend, dress
-from ..layers.tables import layer_names
+from ..layers.tables import layer_names, reload_layers_of
 from ..link.watching import Cancelled, Failure, Watcher
 from .parameters import parameter_for, value_of
 
@@ -89,6 +89,7 @@ class AnalysisAlgorithm(_Algorithm):
         inputs, reading = (_TABLE_INPUTS, (*READING, _COLUMNS)) if reads_table else ((_RESULTS,), ())
         super().__init__(backend, (*inputs, *analysis.options, *reading), analysis.help)
         self._analysis = analysis
+        self._written: Path | None = None
 
     def createInstance(self) -> AnalysisAlgorithm:
         return AnalysisAlgorithm(self._backend, self._analysis)
@@ -122,17 +123,24 @@ class AnalysisAlgorithm(_Algorithm):
         with _watching(feedback) as watcher:
             outcome = self._backend.analyse(self._analysis, self._job_values(), Path(output).absolute(), watcher)
         feedback.pushConsoleInfo(outcome.summary)
+        self._written = outcome.path
         layer, source = (outcome.legend or {}).get("layer"), output
         if layer:
             feedback.pushInfo(f"Wrote the layer '{layer}' of {output}")
-        if layer and layer_names(outcome.path)[0] != layer:  # the file already held other layers
-            source = f"{output}|layername={layer}"
+            source = f"{output}|layername={layer}"  # later runs may add layers to the file
         if outcome.legend and context.willLoadLayerOnCompletion(output):
             to_load = context.layersToLoadOnCompletion()
             to_load[source] = to_load.pop(output)
             context.setLayersToLoadOnCompletion(to_load)
             context.layerToLoadOnCompletionDetails(source).setPostProcessor(_Styler(outcome.legend))
-        return {OUTPUT: source, SUMMARY: outcome.summary}
+        is_first = not layer or layer_names(outcome.path)[0] == layer
+        return {OUTPUT: output if is_first else source, SUMMARY: outcome.summary}
+
+    def postProcessAlgorithm(self, context: Any, feedback: Any) -> dict[str, Any]:
+        """Runs on the main thread, before the output is loaded."""
+        if context.project() and self._written:
+            reload_layers_of(self._written, context.project())
+        return {}
 
     def _job_values(self) -> dict[str, Any]:
         values, self._values = self._values, {}

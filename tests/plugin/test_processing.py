@@ -1,7 +1,10 @@
 """The Processing algorithms, in the desktop and from qgis_process."""
 
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
+import geopandas as gpd
 import pytest
 
 import geoml_backend as gm
@@ -66,6 +69,44 @@ def test_the_new_layer_of_an_existing_file_is_the_one_loaded(user, examples, tmp
     (layer,) = user.process("protolith", FILE=examples["survey"], OUTPUT=tmp_path / "project data.gpkg")["layers"]
     assert user.rows(layer)[0]["protolith_status"] == "ok"
     assert "Rb: now ÷ protolith" in user.layer(layer)["legend"]
+
+
+@pytest.mark.parametrize("from_outside", [True, False], ids=["command line", "Processing"])
+def test_a_geopackage_under_edit_keeps_the_edits_and_the_results(user, geoml, examples, tmp_path, from_outside):
+    path, rocks = tmp_path / "project.gpkg", gm.read_samples(examples["survey"])[:5]
+    rocks.to_file(path, layer="rocks")
+    first, second, third = rocks["sample"][:3]
+    user.add_layer("rocks", f"{path}|layername=rocks")
+    user.edit("rocks", change=[[first, "Rb", 91.0]], save=True)
+    user.edit("rocks", change=[[second, "Rb", 92.0]])
+    assert Path(f"{path}-wal").exists()
+    for _ in range(2):
+        if from_outside:
+            assert geoml("protolith", examples["survey"], "-o", path)[0] == 0
+        else:
+            user.process("protolith", FILE=examples["survey"], OUTPUT=path)
+    user.edit("rocks", change=[[third, "Rb", 93.0]], save=True)
+    user.add_layer("added", f"{path}|layername=project")
+    assert len(user.rows("added")) == 400
+    user.start_afresh()
+    assert gpd.read_file(path, layer="rocks")["Rb"][:3].tolist() == [91, 92, 93]
+    assert gm.read_samples(path)["Rb_mobility"].count() > 300
+    assert sorted(gpd.list_layers(path)["name"]) == ["project", "rocks"]
+    with closing(sqlite3.connect(path)) as database:
+        assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+
+
+def test_each_run_loads_its_own_layer_of_a_shared_file(user, examples, tmp_path):
+    path = tmp_path / "new!; work" / "-all.gpkg"
+    gm.write_results(gm.example_survey(20).assign(batch="first"), tmp_path / "first.csv")
+    (rocks,) = user.process("protolith", FILE=tmp_path / "first.csv", OUTPUT=path)["layers"]
+    (spots,) = user.process("serpentine", FILE=examples["probe"], OUTPUT=path)["layers"]
+    assert user.rows(rocks)[0]["batch"] == "first"
+    user.process("protolith", FILE=examples["survey"], OUTPUT=path)
+    assert "batch" not in user.rows(rocks)[0]
+    assert "p_antigorite" in user.rows(spots)[0]
+    expected = gm.mass_transfer(gm.read_samples(examples["survey"]))
+    assert_same_results(user.rows(rocks), expected, result_columns(expected))
 
 
 def test_qgis_process(session, profile, examples, tmp_path):
