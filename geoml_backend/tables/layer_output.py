@@ -47,6 +47,11 @@ def write_geojson(path: Path, output: Output) -> None:
                 f"text in '{stamp.wkt_column}'; give their coordinate system to have them on a map."
             )
         shapes = gpd.array.from_shapely([None] * table.num_rows, crs=WGS84)
+    elif shapes.crs.is_geographic:
+        # GDAL takes a side from -179° to 179° for a short one across the antimeridian, even in a box round the world.
+        west, south, east, north = shapes.bounds.T
+        shapes, is_worldwide = shapes.copy(), (east - west > 270) & (north - south >= 45)
+        shapes[is_worldwide] = shapes[is_worldwide].segmentize(180)
     _write_layer(path, stamp.name or path.stem, Output(table, shapes, stamp), "GeoJSON")
     with path.open("rb") as stream:  # GDAL does not tell if its last writes fail
         stream.seek(max(stream.seek(0, os.SEEK_END) - 20, 0))

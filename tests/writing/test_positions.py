@@ -52,7 +52,7 @@ def test_geojson_is_cut_at_the_antimeridian(shape, crs):
     assert all(part.exterior.is_ccw for part in written.geoms)
 
 
-@pytest.mark.parametrize("shape", [shapely.box(-180, 80, 180, 90), shapely.box(-170, -60, 170, 60)])
+@pytest.mark.parametrize("shape", [shapely.box(-180, 80, 180, 90), shapely.box(-179, -60, 179, 60)])
 def test_geojson_leaves_wide_polygons_whole(shape):
     assert as_geojson([shape], 4326)[0].equals(shape)
 
