@@ -6,7 +6,7 @@ from pathlib import Path
 import openpyxl
 import pyogrio
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import geoml_backend as gm
@@ -101,6 +101,7 @@ class Sheets(Files):
 @pytest.mark.filterwarnings("ignore::geoml_backend.errors.GeoMLWarning")
 @pytest.mark.parametrize(("kind", "suffix"), [(Files, "csv"), (Files, "geojson"), (Layers, "gpkg"), (Sheets, "xlsx")])
 @given(steps=st.lists(WRITE | USER, min_size=4, max_size=9), last=WRITE)
+@example(steps=[("write", "protolith", None, set()), ("edit", "out", 0)], last=("write", "protolith", None, set()))
 def test_nothing_of_the_users_changes(kind, suffix, steps, last):
     with tempfile.TemporaryDirectory() as folder:
         place = kind(Path(folder, f"out.{suffix}"))
