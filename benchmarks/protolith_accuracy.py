@@ -20,6 +20,7 @@ from geoml_backend.protolith.basis import log_contents
 from geoml_backend.protolith.inputs import DEFAULT_INPUTS, PAPER_INPUTS, PAPER_OUTPUTS
 from geoml_backend.protolith.model import ProtolithModel
 from geoml_backend.protolith.paper_recipe import PaperRegressor
+from geoml_backend.protolith.rare_earths import without_kinks
 from geoml_backend.protolith.scores import ALL, PAPER_SETTINGS, headline, score_table
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -49,7 +50,13 @@ class Study:
         return score_table(gm.held_out_predictions(self.validation, **{"model": self.model, **options}))
 
 
+def sound(results):
+    """Values off their rare-earth pattern are faults of the source, and no truth to score against."""
+    return without_kinks(results)[0]
+
+
 def misses(results, elements):
+    results = sound(results)
     return np.log10(results[[f"{name}_protolith" for name in elements]].to_numpy() / results[elements].to_numpy())
 
 
@@ -58,6 +65,7 @@ def error(values):
 
 
 def coverage(results, elements):
+    results = sound(results)
     inside = [
         results[e].between(results[f"{e}_protolith_lo"], results[f"{e}_protolith_hi"])[results[e].notna()]
         for e in elements

@@ -10,7 +10,7 @@ messages and exactly one `report` or `error`.
     {"type": "ready", "protocol": 1, "version": ...}
     {"type": "progress", "description": ..., "done": ..., "total": ...}
     {"type": "note", "message": ...}
-    {"type": "report", "summary": ..., "outputs": {...}, "details": {...}}
+    {"type": "report", "summary": ..., "outputs": {...}, "details": {...}, "layers": {...}}
     {"type": "error", "message": ..., "traceback": ...}    the traceback is empty when the user can fix the cause
 
 Whatever libraries print goes to standard error. When standard input closes, because the parent cancels or has died,

@@ -78,6 +78,14 @@ READING = (
     ),
     Option("join_on", "Join positions on", Kind.COLUMN, "By default the sample, else the locality.", advanced=True),
     Option("merge", "Merge rows of one sample", Kind.SWITCH, "For analyses by several methods.", advanced=True),
+    Option(
+        "encoding",
+        "Text encoding",
+        Kind.TEXT,
+        "For text files that are not Unicode, such as cp1250 or gbk.",
+        advanced=True,
+        unset="Unicode or Western",
+    ),
 )
 
 _MODEL = Option(

@@ -19,6 +19,11 @@ class _ReadingOption(Action):
             reading[name] = True if self.nargs == 0 else value
 
 
+def add_layer_argument(parser: ArgumentParser) -> None:
+    purpose = "the layer of a GeoPackage (default: the latest results)"
+    parser.add_argument("--layer", action=_ReadingOption, dest="reading", metavar="NAME", help=purpose)
+
+
 def add_table_arguments(parser: ArgumentParser, required: bool = True) -> None:
     parser.add_argument(
         "table",

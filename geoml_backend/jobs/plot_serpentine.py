@@ -1,5 +1,7 @@
 """Draw one of the serpentine figures, from results or from a trained model."""
 
+from typing import Any
+
 from geoml_backend.errors import GeoMLError
 from geoml_backend.figures import serpentine, serpentine_training
 from geoml_backend.figures.style import PRINT_DPI, check_figure_output, save_figure
@@ -19,7 +21,14 @@ _OF_RESULTS = {
 }
 
 
-def run(results: str, output: str, figure: str, locality: str | None = None, dpi: float = PRINT_DPI) -> Report:
+def run(
+    results: str,
+    output: str,
+    figure: str,
+    locality: str | None = None,
+    dpi: float = PRINT_DPI,
+    reading: dict[str, Any] | None = None,
+) -> Report:
     """`results` is a model file for the figures of training."""
     check_figure_output(output)
     protect_inputs(output, results)
@@ -28,7 +37,7 @@ def run(results: str, output: str, figure: str, locality: str | None = None, dpi
     elif figure in (*_OF_RESULTS, "localities"):
         from geoml_backend.tables.reading import read_samples
 
-        spots = read_samples(results)
+        spots = read_samples(results, **reading or {})
         drawn = _OF_RESULTS[figure](spots) if figure in _OF_RESULTS else serpentine.plot_localities(spots, locality)
     else:
         raise GeoMLError(f"There is no serpentine figure called '{figure}'.")

@@ -6,15 +6,16 @@ from typing import Any
 import pandas as pd
 
 from geoml_backend.errors import GeoMLError
+from geoml_backend.files import protect_inputs
 from geoml_backend.jobs import Report
-from geoml_backend.jobs._input import read_input
 from geoml_backend.protolith.request import OK, OUTSIDE_REFERENCE, TOO_FEW_INPUTS
 from geoml_backend.protolith.summary import summarize_calls
 from geoml_backend.protolith.transfer import mass_transfer
 from geoml_backend.results import provenance
-from geoml_backend.tables.reading import read_samples
+from geoml_backend.tables.reading import ReadingOptions, read_tables
 from geoml_backend.tables.writing import check_output, write_results
 
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".xls", ".xlsx", ".ods", ".gpkg", ".shp", ".geojson", ".json")
 _HEADINGS = {"each_by_chance": "each by chance", "median_mobility": "median mobility"}
 
 
@@ -28,9 +29,11 @@ def run(
 ) -> Report:
     """`fresh` is a file or a column of the table; `options` are the others of `mass_transfer`."""
     check_output(output, "protolith")
-    samples = read_input(table, reading, output, fresh, model)
-    is_file = fresh is not None and fresh not in samples and (Path(fresh).is_file() or bool(Path(fresh).suffix))
-    results = mass_transfer(samples, fresh=read_samples(fresh) if fresh and is_file else fresh, model=model, **options)
+    options_of_reading = ReadingOptions(**reading or {})
+    protect_inputs(output, table, options_of_reading.positions, fresh, model)
+    is_file = fresh is not None and (Path(fresh).is_file() or Path(fresh).suffix.lower() in _TABLE_SUFFIXES)
+    samples, *anchors = read_tables([table, fresh] if fresh and is_file else [table], options_of_reading)
+    results = mass_transfer(samples, fresh=anchors[0] if anchors else fresh, model=model, **options)
     step, counts = provenance(results)["protolith"], results["protolith_status"].value_counts().to_dict()
     if set(counts) <= {TOO_FEW_INPUTS}:
         raise GeoMLError(

@@ -87,10 +87,13 @@ def read_fields(path: Path, layer: str, fields: list[str]) -> pd.DataFrame:
         return pyogrio.read_dataframe(plain, layer, columns=fields, read_geometry=False, fid_as_index=True)
 
 
-def read_layer(path: Path, name: str) -> tuple[pd.DataFrame, Stamp | None]:
+def read_layer(path: Path, name: str, encoding: str | None = None) -> tuple[pd.DataFrame, Stamp | None]:
+    """`encoding` is for a shapefile that does not state its own."""
     layer = name if path.suffix.lower() == ".gpkg" else 0
     is_json = _SIGNATURES[path.suffix.lower()] == b"{"
     options = {"DATE_AS_STRING": "YES"} if is_json else {}
+    if encoding and path.suffix.lower() == ".shp" and not path.with_suffix(".cpg").exists():
+        options["encoding"] = encoding
     with _opening(path) as plain:
         info = pyogrio.read_info(plain, layer, **options)
         check_size(str(path), info["features"], MAX_ROWS, "rows")

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from geoml_backend.errors import GeoMLError, name_some
 from geoml_backend.files import FilePath
-from geoml_backend.tables.cells import decimal_marks
+from geoml_backend.tables.cells import decimal_marks, raw_text
 from geoml_backend.tables.column_types import typed_frame
 from geoml_backend.tables.columns import READ, choices_for, unique_names
 from geoml_backend.tables.grid import HEAD_ROWS, MAX_BYTES, Grid, check_size
@@ -51,7 +51,7 @@ def open_table(path: FilePath, part: str | int | None, known: Mapping[str, str],
         if not signature:
             raise GeoMLError(f"{path} is empty.")
         if path.suffix.lower() in _LAYER_SUFFIXES:
-            opened = _open_layer(path, part)
+            opened = _open_layer(path, part, encoding)
         else:
             check_size(str(path), path.stat().st_size, MAX_BYTES, "bytes")
             is_workbook = signature in _WORKBOOK_SIGNATURES
@@ -86,7 +86,7 @@ def _others_note(kind: str, read: str, others: Sequence[str]) -> list[str]:
     )
 
 
-def _open_layer(path: Path, wanted: str | int | None) -> OpenedTable:
+def _open_layer(path: Path, wanted: str | int | None, encoding: str | None) -> OpenedTable:
     from geoml_backend.tables.layers import layers_by_promise, read_layer
 
     layers = layers_by_promise(path)
@@ -94,7 +94,7 @@ def _open_layer(path: Path, wanted: str | int | None) -> OpenedTable:
         raise GeoMLError(f"{path} holds no layer of samples.")
     name = next(iter(layers)) if wanted is None else _choose(path, "layer", wanted, list(layers))
     others = [other for other, promising in layers.items() if promising and other != name and wanted is None]
-    frame, stamp = read_layer(path, name)
+    frame, stamp = read_layer(path, name, encoding)
     frame = frame.drop(columns=STAMP_NAME, errors="ignore")
     messages = _others_note("layer", name, others)
     return OpenedTable(frame, np.arange(len(frame)) + 1, stamp=stamp, messages=messages, part=name, parts=list(layers))
@@ -140,7 +140,7 @@ def _open_text(path: Path, wanted: str | int | None, known: Mapping[str, str], e
 
 
 def _first_accented_word(grid: Grid) -> str | None:
-    texts = (column for column in grid.cells.columns if pa.types.is_string(column.type))
+    texts = (column for column in grid.cells.columns if not all(raw.isascii() for raw in raw_text(column)))
     found = (pc.extract_regex(column, r"(?P<word>\pL*[^\PL\x00-\x7fµº]\pL*)").drop_null() for column in texts)
     return next((words[0]["word"].as_py()[:30] for words in found if len(words)), None)
 

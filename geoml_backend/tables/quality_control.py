@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from geoml_backend.tables.cells import as_text, holds_numbers, matches
 from geoml_backend.tables.columns import Meanings
@@ -36,11 +37,12 @@ def are_controls(frame: pd.DataFrame, meanings: Meanings) -> np.ndarray:
 
 def _named_as_controls(frame: pd.DataFrame, column: str) -> np.ndarray:
     names = as_text(frame[column])
-    named = matches(names, _NAMED)
-    if named.any():
-        for place in filter(locates, frame.columns):
-            named &= frame[place].isna().to_numpy()
+    called = matches(names, _NAMED)
+    found = called.copy()
+    for place in filter(locates, frame.columns) if called.any() else ():
+        found &= frame[place].isna().to_numpy()
+    if found.any():
         # JB-2 among JB-7 and JB-12 bears its collector's initials.
-        series = pd.Series(names.to_pandas()).str.extract(r"^([A-Za-z]+)[ _-]?\d")[0].str.lower()
-        named &= ~series.isin(series[~matches(names, _NAMED)].dropna().unique()).to_numpy()
-    return named
+        series = pc.utf8_lower(pc.struct_field(pc.extract_regex(names, r"^(?P<series>[A-Za-z]+)[ _-]?\d"), 0))
+        found &= ~pc.is_in(series, series.filter(~called).drop_null().unique()).to_numpy(zero_copy_only=False)
+    return found

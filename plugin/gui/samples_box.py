@@ -31,6 +31,7 @@ class SamplesBox(QGroupBox):
         self.summary = plain_label()
         self.columns_button = QPushButton("Columns…", enabled=False)
         self.form = Form(READING, "Positions and other reading options")
+        self.form.offer("encoding", ["cp1250", "cp1251", "cp1253", "cp1254", "cp1257", "shift_jis", "gbk", "cp949"])
         stack(self, self.picker, row(self.summary, self.columns_button, self.example_button), self.form)
 
         # Waits for the event loop: a layer that is being removed still shows in the drop-downs.

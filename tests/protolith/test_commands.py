@@ -52,3 +52,31 @@ def test_better_inputs_promise_less_error():
     poor, good = (run_job("input_sets", {"immobile": inputs}).details for inputs in (["Yb", "Lu"], None))
     assert poor["expected_error"] > 2 * good["expected_error"]
     assert next(iter(poor["gains"])) in ("Th", "La", "Ce")
+
+
+def test_reading_options_reach_the_fresh_samples(geoml, tmp_path):
+    rocks = gm.example_survey(60).query("not in_planted_zone").assign(site="Křemže")
+    for name, part in {"rocks": rocks[5:], "fresh": rocks[:5].rename(columns={"Sr": "Lab 7"})}.items():
+        part.assign(Ba=part["Ba"] * 1000).to_csv(tmp_path / f"{name}.csv", index=False, encoding="cp1250")
+    options = ["--column", "Ba=Ba ppb", "--column", "Lab 7=Sr", "--encoding", "cp1250", "--suite", "site"]
+    run = ["protolith", tmp_path / "rocks.csv", *options, "-o", tmp_path / "out.csv", "--fresh"]
+    assert geoml(*run, tmp_path / "fresh.csv")[0] == 0
+    expected = gm.mass_transfer(rocks[5:], fresh=rocks[:5]).filter(regex="^(Ba|Sr)_mobility$").to_numpy()
+    assert gm.read_samples(tmp_path / "out.csv").filter(regex="^(Ba|Sr)_mobility$").to_numpy() == pytest.approx(
+        expected
+    )
+
+    # A table that GeoML has corrected already is not corrected twice.
+    corrected = gm.read_samples(tmp_path / "fresh.csv", columns={"Ba": "Ba ppb", "Lab 7": "Sr"}, encoding="cp1250")
+    gm.write_results(corrected, tmp_path / "corrected.csv")
+    assert geoml(*run, tmp_path / "corrected.csv")[0] == 0
+    assert gm.read_samples(tmp_path / "out.csv")["Ba_mobility"].to_numpy() == pytest.approx(expected[:, 0])
+
+
+def test_later_steps_can_be_told_their_layer(geoml, tmp_path):
+    results = gm.mass_transfer(gm.example_survey(30))
+    gm.write_results(results, tmp_path / "all.gpkg", layer="north")
+    gm.write_results(results[:10], tmp_path / "all.gpkg", layer="south")
+    assert geoml("regions", tmp_path / "all.gpkg", "--layer", "north", "-o", tmp_path / "cells.csv")[1].startswith(
+        "30 "
+    )

@@ -17,14 +17,15 @@ def assert_same(stored, again, columns):
     )
 
 
+@pytest.mark.parametrize("version", ["1", "2"])
 @pytest.mark.parametrize("suffix", ["csv", "gpkg", "geojson", "xlsx"])
-def test_results_open_whole_and_their_model_repeats_them(suffix):
-    stored = gm.read_samples(VERSION_1 / f"results.{suffix}")
+def test_results_open_whole_and_their_model_repeats_them(suffix, version):
+    stored = gm.read_samples(VERSION_1.with_name(version) / f"results.{suffix}")
     assert stored.attrs["geoml"]["protolith"]["setting"] == "MORB"
     assert stored.geometry.y.tolist() == pytest.approx(stored["latitude"].tolist())
     assert stored["Rb_mobility"].count() == 12
     again = gm.mass_transfer(stored, model=VERSION_1 / "protolith.geoml", fresh=stored.head(3), setting="MORB")
-    assert_same(stored, again, "^(Rb|SiO2|mass)_")
+    assert_same(stored, again, "^(Rb|Ba|U|SiO2|mass)_")
 
 
 def test_a_model_of_the_papers_recipe():

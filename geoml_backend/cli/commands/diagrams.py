@@ -3,6 +3,7 @@
 from argparse import ArgumentParser
 
 from geoml_backend.cli.commands import Commands, add_command, comma_list
+from geoml_backend.cli.table_options import add_layer_argument
 
 
 def add_commands(groups: Commands) -> None:
@@ -21,6 +22,7 @@ def add_commands(groups: Commands) -> None:
 
 def _add_shared(parser: ArgumentParser, default_elements: str) -> None:
     parser.add_argument("results", metavar="RESULTS", help="a file written by `geoml protolith`")
+    add_layer_argument(parser)
     parser.add_argument("-o", "--output", required=True, metavar="FIGURE", help="a .svg, .pdf or .png file")
     parser.add_argument(
         "--sample", "--samples", dest="samples", nargs="+", action="extend", metavar="NAME",

@@ -1,11 +1,13 @@
 """`geoml map`."""
 
 from geoml_backend.cli.commands import Commands, add_command, comma_list
+from geoml_backend.cli.table_options import add_layer_argument
 
 
 def add_commands(groups: Commands) -> None:
     parser = add_command(groups.top, "map", "map", "Draw results on an interactive map, or on one for a paper.")
     parser.add_argument("results", metavar="RESULTS", help="from geoml protolith, serpentine, regions or hot-spots")
+    add_layer_argument(parser)
     parser.add_argument("-o", "--output", required=True, help="an .html file, or for a static map .svg, .pdf or .png")
     parser.add_argument("--regions", metavar="FILE", help="regions from geoml regions, to draw under the samples")
     parser.add_argument(

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser
 
 from geoml_backend.cli.commands import Commands, add_command, comma_list
+from geoml_backend.cli.table_options import add_layer_argument
 
 _TABLE_FORMATS = "a .gpkg, .geojson, .csv or .xlsx file"
 _SUITE = "a column that tells suites apart, so that their model errors average out (default: all are one suite)"
@@ -34,4 +35,5 @@ def add_commands(groups: Commands) -> None:
 
 def _add_files(parser: ArgumentParser, source: str, formats: str) -> None:
     parser.add_argument("results", metavar="RESULTS", help=f"the output of {source}")
+    add_layer_argument(parser)
     parser.add_argument("-o", "--output", required=True, metavar="OUT", help=formats)

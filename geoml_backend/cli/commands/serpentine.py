@@ -1,7 +1,7 @@
 """`geoml serpentine`, `geoml train serpentine` and the serpentine figures of `geoml plot`."""
 
 from geoml_backend.cli.commands import Commands, add_command
-from geoml_backend.cli.table_options import add_table_arguments
+from geoml_backend.cli.table_options import add_layer_argument, add_table_arguments
 
 _FIGURES = {
     "oxides": ("RESULTS", "Serpentine: the eight oxides in each class."),
@@ -51,5 +51,7 @@ def add_commands(groups: Commands) -> None:
         parser.add_argument("results", metavar=source, help=f"a file from `{made_by}`")
         parser.add_argument("-o", "--output", required=True, metavar="FIGURE", help=".svg, .pdf or .png")
         parser.add_argument("--dpi", type=float, help="the resolution of a PNG (default: 300)")
+        if source == "RESULTS":
+            add_layer_argument(parser)
         if figure == "localities":
             parser.add_argument("--locality", metavar="COLUMN", help="default: the column used in clustering")
