@@ -17,11 +17,11 @@ import pandas as pd
 import geoml_backend as gm
 from geoml_backend.chemistry.elements import ANALYTES, MAJOR_OXIDES
 from geoml_backend.protolith.basis import log_contents
+from geoml_backend.protolith.evaluation.scores import ALL, PAPER_SETTINGS, headline, score_table
 from geoml_backend.protolith.inputs import DEFAULT_INPUTS, PAPER_INPUTS, PAPER_OUTPUTS
+from geoml_backend.protolith.learning.paper_recipe import PaperRegressor
 from geoml_backend.protolith.model import ProtolithModel
-from geoml_backend.protolith.paper_recipe import PaperRegressor
 from geoml_backend.protolith.rare_earths import without_kinks
-from geoml_backend.protolith.scores import ALL, PAPER_SETTINGS, headline, score_table
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 THREE = "+".join(PAPER_SETTINGS)
@@ -149,7 +149,7 @@ def input_sets(study):
         known, theirs = log_contents(train, inputs), []
         for name, truth in zip(scored, log_contents(train, scored).T, strict=True):
             rows = ~np.isnan(truth)
-            regressor = PaperRegressor.trained(known[rows], truth[rows], study.paper.contents.parameters[name])
+            regressor = PaperRegressor.fit(known[rows], truth[rows], study.paper.contents.parameters[name])
             theirs.append(regressor.predict(log_contents(validation, inputs)))
         paper = error(np.transpose(theirs) - log_contents(validation, scored))
         ours, _, covered = headline(study.scores(immobile=inputs)).loc[THREE]

@@ -17,9 +17,9 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from geoml_backend import mass_transfer, read_samples
-from geoml_backend.figures.web.map import web_map
+from geoml_backend.figures.maps.web.map import web_map
 from geoml_backend.protolith.example import example_survey
-from geoml_backend.tables.positions import as_points
+from geoml_backend.tables.positions.locating import as_points
 
 # Each action is timed until the frame after it is drawn.
 _TIMED = """async (map) => {

@@ -76,7 +76,7 @@ class Backend:
         return Outcome(report.summary, output, legend)
 
     def legend(self, path: Path, watcher: Watcher, layer: str | None = None) -> dict[str, Any]:
-        return self.run("legend", {"results": path, "layer": layer}, watcher).details
+        return self.run("gis.legend", {"results": path, "layer": layer}, watcher).details
 
     def close(self) -> None:
         self._closed = True

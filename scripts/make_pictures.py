@@ -11,8 +11,8 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import geoml_backend as gm
-from geoml_backend.figures.serpentine import plot_components, plot_localities
-from geoml_backend.figures.serpentine_training import plot_confusion
+from geoml_backend.figures.diagrams.serpentine import plot_components, plot_localities
+from geoml_backend.figures.diagrams.serpentine_training import plot_confusion
 from geoml_backend.protolith.example import NOTE
 
 ROOT = Path(__file__).resolve().parents[1]

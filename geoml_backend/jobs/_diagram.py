@@ -5,7 +5,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from geoml_backend.figures.style import PRINT_DPI, check_figure_output, save_figure
+from geoml_backend.figures.common.style import PRINT_DPI, check_figure_output, save_figure
 from geoml_backend.jobs import Report
 from geoml_backend.jobs._input import read_input
 

@@ -10,7 +10,7 @@ from geoml_backend.jobs import Report, run_job
 from geoml_backend.progress import track
 from geoml_backend.protolith.example import NOTE, example_survey
 from geoml_backend.serpentine.example import example_spots
-from geoml_backend.tables.writing import write_results
+from geoml_backend.tables.writing.outputs import write_results
 
 # role: file name, and what it holds
 _FILES = {

@@ -7,11 +7,11 @@ import pandas as pd
 from geoml_backend.errors import GeoMLError
 from geoml_backend.files import protect_inputs
 from geoml_backend.jobs import Report
-from geoml_backend.protolith.evaluation import has_split, held_out_predictions, rows_of_split
+from geoml_backend.protolith.evaluation.held_out import has_split, held_out_predictions, rows_of_split
+from geoml_backend.protolith.evaluation.scores import headline, score_table
 from geoml_backend.protolith.inputs import PAPER_ELEMENTS
+from geoml_backend.protolith.learning.training import train_protolith
 from geoml_backend.protolith.model import load_protolith_model
-from geoml_backend.protolith.scores import headline, score_table
-from geoml_backend.protolith.training import train_protolith
 from geoml_backend.tables.reading import read_samples
 
 _MEASURES = {"mae": "Mean absolute error, log10", "rmse": "RMSE, log10", "coverage": "Share within the 90% interval"}
@@ -32,8 +32,8 @@ def run(
         title = f"{stored.name}, cross-validated by publication, from {', '.join(stored.about['scored_inputs'])}."
         return Report(_describe(f"{title}\n{stored.about['credit']}".strip(), pd.DataFrame(stored.about["validation"])))
     if figure:
-        from geoml_backend.figures.accuracy import plot_predicted
-        from geoml_backend.figures.style import check_figure_output, save_figure
+        from geoml_backend.figures.common.style import check_figure_output, save_figure
+        from geoml_backend.figures.diagrams.accuracy import plot_predicted
 
         check_figure_output(figure)
         protect_inputs(figure, table, model)

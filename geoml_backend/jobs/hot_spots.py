@@ -7,7 +7,7 @@ from geoml_backend.jobs._input import read_input
 from geoml_backend.jobs.regions import count_calls
 from geoml_backend.results import provenance
 from geoml_backend.spatial.hot_spots import hot_spots
-from geoml_backend.tables.writing import check_output, write_tables
+from geoml_backend.tables.writing.outputs import check_output, write_tables
 
 
 def run(

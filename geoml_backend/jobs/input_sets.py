@@ -1,7 +1,7 @@
 """Say what error to expect of a choice of immobile elements, and what one more would buy."""
 
 from geoml_backend.jobs import Report
-from geoml_backend.protolith.input_sets import expected_errors, rank_input_sets
+from geoml_backend.protolith.evaluation.input_sets import expected_errors, rank_input_sets
 from geoml_backend.protolith.model import load_protolith_model
 
 

@@ -25,7 +25,7 @@ def run(
     suffix = Path(output).suffix.lower()
     is_static = suffix not in (".html", ".htm")
     if is_static:
-        from geoml_backend.figures import style
+        from geoml_backend.figures.common import style
 
         if suffix not in style.FIGURE_FORMATS:
             raise GeoMLError(f"Cannot draw to {output}: the name must end in .html, .svg, .pdf or .png.")
@@ -39,13 +39,13 @@ def run(
         options["surface"] = [read_surface(path) for path in surfaces]
 
     if is_static:
-        from geoml_backend.figures.static_map import plot_map
+        from geoml_backend.figures.maps.static_map import plot_map
 
         figure = plot_map(table, elements=elements, size=size, **options)
         style.save_figure(figure, output, dpi=style.PRINT_DPI if dpi is None else dpi)
         return Report("Drew the map.", {"map": str(output)})
 
-    from geoml_backend.figures.web.map import web_map
+    from geoml_backend.figures.maps.web.map import web_map
 
     page = web_map(table, element=",".join(elements or []), **options)
     with atomic_output(output) as scratch:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from geoml_backend.errors import GeoMLError
-from geoml_backend.figures import serpentine, serpentine_training
-from geoml_backend.figures.style import PRINT_DPI, check_figure_output, save_figure
+from geoml_backend.figures.common.style import PRINT_DPI, check_figure_output, save_figure
+from geoml_backend.figures.diagrams import serpentine, serpentine_training
 from geoml_backend.files import protect_inputs
 from geoml_backend.jobs import Report
 

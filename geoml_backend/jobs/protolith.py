@@ -13,7 +13,7 @@ from geoml_backend.protolith.summary import summarize_calls
 from geoml_backend.protolith.transfer import mass_transfer
 from geoml_backend.results import provenance
 from geoml_backend.tables.reading import ReadingOptions, read_tables
-from geoml_backend.tables.writing import check_output, write_results
+from geoml_backend.tables.writing.outputs import check_output, write_results
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".xls", ".xlsx", ".ods", ".gpkg", ".shp", ".geojson", ".json")
 _HEADINGS = {"each_by_chance": "each by chance", "median_mobility": "median mobility"}
@@ -47,7 +47,7 @@ def run(
 def _describe(results: pd.DataFrame) -> str:
     step, counts = provenance(results)["protolith"], results["protolith_status"].value_counts()
     against = f"anchored by {step['fresh']:,} fresh samples" if step["fresh"] else "with no fresh samples to anchor it"
-    weighed = results["mass_ratio"].dropna()
+    ratios = results["mass_ratio"].dropna()
     lines = [
         f"Reconstructed {counts.get(OK, 0):,} of {len(results):,} protoliths from {', '.join(step['immobile'])}.",
         *(
@@ -59,8 +59,8 @@ def _describe(results: pd.DataFrame) -> str:
             if status in counts
         ),
         f"Mobility is against {step['model']}, {against}.",
-        f"Mass change was estimated for {len(weighed):,} samples; the median mass ratio is {weighed.median():.2f}."
-        if len(weighed)
+        f"Mass change was estimated for {len(ratios):,} samples; the median mass ratio is {ratios.median():.2f}."
+        if len(ratios)
         else "Mass is taken as constant.",
     ]
     if len(calls := summarize_calls(results)):

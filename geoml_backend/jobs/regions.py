@@ -8,9 +8,9 @@ from geoml_backend.errors import GeoMLError
 from geoml_backend.jobs import Report
 from geoml_backend.jobs._input import read_input
 from geoml_backend.results import GAIN, LOSS, UNCHANGED, mobility_elements, provenance
-from geoml_backend.spatial.polygons import read_polygons
+from geoml_backend.spatial.geometry.polygons import read_polygons
 from geoml_backend.spatial.regions import summarize_regions
-from geoml_backend.tables.writing import check_output, write_tables
+from geoml_backend.tables.writing.outputs import check_output, write_tables
 
 
 def run(

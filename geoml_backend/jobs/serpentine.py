@@ -11,13 +11,13 @@ from geoml_backend.jobs import Report
 from geoml_backend.model_file import check_model_output
 from geoml_backend.results import provenance
 from geoml_backend.serpentine.classification import classify_serpentine
-from geoml_backend.serpentine.clustering import cluster_serpentine
+from geoml_backend.serpentine.clusters.clustering import cluster_serpentine
 from geoml_backend.serpentine.labels import locality_column
 from geoml_backend.serpentine.shares import cluster_shares
 from geoml_backend.serpentine.summaries import summarize_clusters, summarize_samples
 from geoml_backend.tables.reading import read_samples
-from geoml_backend.tables.side_tables import side_path
-from geoml_backend.tables.writing import check_output, write_results
+from geoml_backend.tables.writing.outputs import check_output, write_results
+from geoml_backend.tables.writing.side_tables import side_path
 
 # Below this mean overlap on resampling, a cluster is not to be relied on.
 _STABLE = 0.75

@@ -9,10 +9,10 @@ import pandas as pd
 from geoml_backend.jobs import Report
 from geoml_backend.jobs._input import read_input
 from geoml_backend.model_file import check_model_output
-from geoml_backend.protolith.evaluation import rows_of_split
-from geoml_backend.protolith.paper_recipe import PaperEstimator
-from geoml_backend.protolith.scores import headline
-from geoml_backend.protolith.training import train_protolith
+from geoml_backend.protolith.evaluation.held_out import rows_of_split
+from geoml_backend.protolith.evaluation.scores import headline
+from geoml_backend.protolith.learning.paper_recipe import PaperEstimator
+from geoml_backend.protolith.learning.training import train_protolith
 
 
 def run(

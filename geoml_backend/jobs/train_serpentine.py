@@ -6,8 +6,8 @@ from geoml_backend.jobs import Report
 from geoml_backend.jobs._input import read_input
 from geoml_backend.model_file import check_model_output
 from geoml_backend.serpentine.columns import CLASSES
-from geoml_backend.serpentine.trained import OURS
-from geoml_backend.serpentine.training import train_serpentine
+from geoml_backend.serpentine.learning.trained import OURS
+from geoml_backend.serpentine.learning.training import train_serpentine
 
 
 def run(table: str, output: str, reading: dict[str, Any] | None = None, **training: Any) -> Report:

@@ -6,7 +6,7 @@ import pandas as pd
 from geoml_backend.chemistry.elements import MAJOR_OXIDES
 from geoml_backend.protolith.inputs import DEFAULT_INPUTS, PAPER_ELEMENTS, places
 from geoml_backend.protolith.model import load_protolith_model
-from geoml_backend.protolith.settings import NOT_GIVEN
+from geoml_backend.protolith.tectonic_settings import NOT_GIVEN
 from geoml_backend.results import Z_90
 
 NOTE = "Synthetic example: these are not real rocks"

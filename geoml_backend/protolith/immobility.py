@@ -5,9 +5,9 @@ import pandas as pd
 
 from geoml_backend.errors import name_some
 from geoml_backend.files import FilePath
-from geoml_backend.protolith.estimator import Estimator
-from geoml_backend.protolith.fresh_samples import Fresh
+from geoml_backend.protolith.anchoring.fresh_samples import Fresh
 from geoml_backend.protolith.inputs import MIN_INPUTS, keep_only, places, rows_by_label
+from geoml_backend.protolith.learning.estimator import Estimator
 from geoml_backend.protolith.model import ProtolithModel, load_protolith_model
 from geoml_backend.protolith.rare_earths import without_kinks
 from geoml_backend.protolith.reconstruction import estimate

@@ -10,15 +10,15 @@ from lightgbm.basic import LightGBMError
 
 from geoml_backend.files import FilePath
 from geoml_backend.model_file import read_model, write_model
-from geoml_backend.protolith.anchoring import Anchoring
-from geoml_backend.protolith.estimator import Estimator
+from geoml_backend.protolith.anchoring.anchors import Anchoring
 from geoml_backend.protolith.inputs import DEFAULT_INPUTS, MIN_INPUTS, choose_inputs, keep_only
-from geoml_backend.protolith.mass_change import MassEstimator
-from geoml_backend.protolith.paper_recipe import PaperEstimator
-from geoml_backend.protolith.reference_range import ReferenceRange
-from geoml_backend.protolith.setting_classifier import SettingClassifier
-from geoml_backend.protolith.settings import NOT_GIVEN
+from geoml_backend.protolith.learning.estimator import Estimator
+from geoml_backend.protolith.learning.mass_change import MassEstimator
+from geoml_backend.protolith.learning.paper_recipe import PaperEstimator
+from geoml_backend.protolith.learning.setting_classifier import SettingClassifier
+from geoml_backend.protolith.reference.reference_range import ReferenceRange
 from geoml_backend.protolith.storage import from_plain, to_plain
+from geoml_backend.protolith.tectonic_settings import NOT_GIVEN
 
 KIND, FORMAT_VERSION = "protolith", 1
 BUILT_IN = Path(__file__).with_name("young_basalts.geoml")
@@ -40,6 +40,11 @@ class ProtolithModel:
 
     def __repr__(self) -> str:
         return f"<ProtolithModel {self.name!r}>"
+
+    @property
+    def reference_name(self) -> str:
+        """What results call the rocks that it learnt from: `young` for the built-in model, else its own name."""
+        return "young" if self.name.startswith("young basalts (") else self.name
 
     @property
     def min_inputs(self) -> int:

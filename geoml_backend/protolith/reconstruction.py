@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from geoml_backend.protolith.anchoring import Anchoring
-from geoml_backend.protolith.committee import Estimate
-from geoml_backend.protolith.estimator import Estimator
-from geoml_backend.protolith.fresh_samples import NO_SUITE
+from geoml_backend.protolith.anchoring.anchors import Anchoring
+from geoml_backend.protolith.anchoring.fresh_samples import NO_SUITE
 from geoml_backend.protolith.inputs import places
-from geoml_backend.protolith.mass_change import MASS
-from geoml_backend.protolith.paper_recipe import PaperEstimator
+from geoml_backend.protolith.learning.committee import Estimate
+from geoml_backend.protolith.learning.estimator import Estimator
+from geoml_backend.protolith.learning.mass_change import MASS
+from geoml_backend.protolith.learning.paper_recipe import PaperEstimator
 from geoml_backend.protolith.request import Request
 
 
@@ -25,11 +25,11 @@ class Reconstruction:
 
 def reconstruct(request: Request, rows: np.ndarray, outputs: list[str]) -> Reconstruction:
     model, offered = request.model, request.model.contents.inputs
-    logs, weighed = request.used[rows], request.weighed[rows]
+    logs, mass_free = request.used[rows], request.mass_free[rows]
     mass = Estimate(*np.zeros((3, len(rows), 1)))
-    if model.mass and weighed.any():
-        diluted = np.hstack([logs[weighed], request.logs(model.mass.inputs[len(offered) :], rows[weighed])])
-        mass.overwrite(weighed, estimate(request, model.mass, model.mass_anchoring, rows[weighed], diluted, [MASS]))
+    if model.mass and mass_free.any():
+        diluted = np.hstack([logs[mass_free], request.logs(model.mass.inputs[len(offered) :], rows[mass_free])])
+        mass.overwrite(mass_free, estimate(request, model.mass, model.mass_anchoring, rows[mass_free], diluted, [MASS]))
         logs += mass.centre
 
     protolith = estimate(request, model.contents, model.contents_anchoring, rows, logs, outputs)
@@ -37,17 +37,17 @@ def reconstruct(request: Request, rows: np.ndarray, outputs: list[str]) -> Recon
     given[:, places(assumed, outputs)] = logs[:, places(assumed, offered)]
     is_input = ~np.isnan(given)
     protolith.centre[is_input], protolith.below[is_input], protolith.above[is_input] = given[is_input], 0, 0
-    if not (weighed.any() and isinstance(model.contents, Estimator)):
+    if not (mass_free.any() and isinstance(model.contents, Estimator)):
         return Reconstruction(logs, mass, protolith, protolith, is_input)
 
     # A larger mass ratio means a richer protolith, but also more dilution since; the two partly cancel.
-    slope, step = np.zeros_like(given), mass.half_width[weighed] / 2
+    slope, step = np.zeros_like(given), mass.half_width[mass_free] / 2
     one_network = np.zeros(len(step), int)  # enough for a slope that only widens intervals
     richer, poorer = (
-        model.contents.predict(logs[weighed] + shift, request.settings[rows[weighed]], outputs, one_network)
+        model.contents.predict(logs[mass_free] + shift, request.settings[rows[mass_free]], outputs, one_network)
         for shift in (step, -step)
     )
-    slope[weighed] = (richer.centre - poorer.centre) / (2 * step)
+    slope[mass_free] = (richer.centre - poorer.centre) / (2 * step)
     slope[is_input] = 1
     unchanged = replace(protolith, centre=protolith.centre - mass.centre).widened((slope - 1) * mass.half_width)
     return Reconstruction(logs, mass, protolith.widened(slope * mass.half_width), unchanged, is_input)

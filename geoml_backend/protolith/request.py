@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from geoml_backend.errors import GeoMLError, name_some, warn
-from geoml_backend.protolith.anchoring import Anchors
+from geoml_backend.protolith.anchoring.anchors import Anchors
+from geoml_backend.protolith.anchoring.fresh_samples import NO_SUITE, Fresh, find_anchors
 from geoml_backend.protolith.basis import Basis, log_contents
-from geoml_backend.protolith.fresh_samples import NO_SUITE, Fresh, find_anchors
 from geoml_backend.protolith.inputs import keep_only
-from geoml_backend.protolith.mass_change import MASS_ANCHOR
+from geoml_backend.protolith.learning.mass_change import MASS_ANCHOR
 from geoml_backend.protolith.model import ProtolithModel
-from geoml_backend.protolith.settings import NOT_GIVEN, setting_codes, setting_named
+from geoml_backend.protolith.tectonic_settings import NOT_GIVEN, setting_codes, setting_named
 from geoml_backend.tables.columns import find_column
 
 STATUSES = OK, TOO_FEW_INPUTS, OUTSIDE_REFERENCE = "ok", "too_few_inputs", "outside_reference"
@@ -30,7 +30,7 @@ class Request:
     settings: np.ndarray
     anchors: Anchors | None
     suites: np.ndarray  # places in the anchors' suites, or NO_SUITE
-    weighed: np.ndarray  # the rows whose mass change is estimated
+    mass_free: np.ndarray  # the rows whose mass change is estimated
     mass_change: bool
 
     @property
@@ -65,17 +65,17 @@ class Request:
         anchoring_mass = _suites_anchoring_mass(model, anchors)
         has_anchor = ~np.isnan(log_contents(samples, [MASS_ANCHOR], basis.scale)[:, 0])
         if mass_change is None:
-            weighed, mass_change = has_anchor & anchoring_mass[suites], bool(anchoring_mass.any())
+            mass_free, mass_change = has_anchor & anchoring_mass[suites], bool(anchoring_mass.any())
         else:
-            weighed = has_anchor & bool(mass_change)
+            mass_free = has_anchor & bool(mass_change)
             if mass_change and model.mass is None:
                 raise GeoMLError(f"The model '{model.name}' cannot estimate mass change; the built-in one can.")
             if mass_change and not has_anchor.all():
                 warn(f"Mass change needs Al2O3, so the {(~has_anchor).sum():,} rows without it assume none.")
-        weighed &= status == STATUSES.index(OK)
-        logs[weighed] = keep_only(measured[weighed], [*inputs, MASS_ANCHOR], offered)
+        mass_free &= status == STATUSES.index(OK)
+        logs[mass_free] = keep_only(measured[mass_free], [*inputs, MASS_ANCHOR], offered)
         settings = _settings(samples, setting, model)
-        return cls(model, samples, inputs, logs, basis, status, settings, anchors, suites, weighed, bool(mass_change))
+        return cls(model, samples, inputs, logs, basis, status, settings, anchors, suites, mass_free, bool(mass_change))
 
 
 def _suites_anchoring_mass(model: ProtolithModel, anchors: Anchors | None) -> np.ndarray:

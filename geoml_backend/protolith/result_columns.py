@@ -8,11 +8,11 @@ import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
 from geoml_backend.chemistry.elements import PPM_PER_PERCENT, unit_of
-from geoml_backend.protolith.fresh_samples import NO_SUITE
+from geoml_backend.protolith.anchoring.fresh_samples import NO_SUITE
 from geoml_backend.protolith.inputs import code_names, patterns_of
 from geoml_backend.protolith.reconstruction import Reconstruction
 from geoml_backend.protolith.request import STATUSES, Request
-from geoml_backend.protolith.settings import NOT_GIVEN
+from geoml_backend.protolith.tectonic_settings import NOT_GIVEN
 from geoml_backend.results import (
     ASSUMED,
     AT_LEAST,
@@ -50,8 +50,8 @@ class ResultColumns:
     def add(self, rows: np.ndarray, found: Reconstruction) -> None:
         """`rows` may be empty; the columns do not depend on which rows could be judged."""
         request, mass = self._request, found.mass
-        weighed, log_scale = request.weighed[rows], np.log10(request.basis.scale[rows])
-        log_mass = np.where(weighed, mass.centre[:, 0], np.nan)
+        mass_free, log_scale = request.mass_free[rows], np.log10(request.basis.scale[rows])
+        log_mass = np.where(mass_free, mass.centre[:, 0], np.nan)
         self._put("mass_ratio", rows, _power(log_mass))
         if request.mass_change:
             low, high = log_mass - mass.below[:, 0], log_mass + mass.above[:, 0]
@@ -86,7 +86,7 @@ class ResultColumns:
                 self._put(f"{name}_g_per_100g", rows, percent * (mobility - 1))
             calls = _calls(low, high)
             if name in MASS_BOUND:
-                calls[~weighed] = _NO_CALL
+                calls[~mass_free] = _NO_CALL
             calls[assumed] = CHANGES.index(ASSUMED)
             self._label(f"{name}_change", rows, calls, CHANGES)
 

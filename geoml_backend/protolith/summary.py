@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from geoml_backend.protolith.committee import TAIL
+from geoml_backend.protolith.learning.committee import TAIL
 from geoml_backend.results import GAIN, LOSS, UNCHANGED, mobility_elements, mobility_or_bound
 
 

@@ -10,7 +10,7 @@ from geoml_backend.chemistry.elements import ANALYTES
 from geoml_backend.errors import warn
 from geoml_backend.files import FilePath
 from geoml_backend.parallel import in_threads
-from geoml_backend.protolith.fresh_samples import Fresh
+from geoml_backend.protolith.anchoring.fresh_samples import Fresh
 from geoml_backend.protolith.immobility import mobile_suspects
 from geoml_backend.protolith.inputs import PAPER_ELEMENTS, keep_only
 from geoml_backend.protolith.model import ProtolithModel, load_protolith_model
@@ -18,7 +18,7 @@ from geoml_backend.protolith.rare_earths import without_kinks
 from geoml_backend.protolith.reconstruction import reconstruct
 from geoml_backend.protolith.request import Request
 from geoml_backend.protolith.result_columns import ResultColumns
-from geoml_backend.protolith.settings import NOT_GIVEN
+from geoml_backend.protolith.tectonic_settings import NOT_GIVEN
 from geoml_backend.results import PROTOLITH_COLUMNS, provenance, record_step
 from geoml_backend.tables.columns import free_name
 from geoml_backend.tables.headers import AS_GIVEN
@@ -93,7 +93,7 @@ def mass_transfer(
 
 
 def _doubts_of_mass(request: Request) -> Iterator[str]:
-    if count := (request.weighed & ~request.basis.by_majors & ~request.basis.by_loi).sum():
+    if count := (request.mass_free & ~request.basis.by_majors & ~request.basis.by_loi).sum():
         yield (
             f"Neither the major oxides nor LOI give a volatile-free basis for {count:,} of the samples, "
             "so any water and CO2 in their analyses count as gained mass."

@@ -8,7 +8,7 @@ from geoml_backend.files import FilePath
 from geoml_backend.results import provenance, record_step
 from geoml_backend.serpentine import columns, crystal_chemistry
 from geoml_backend.serpentine.formula import analyses_of, is_mostly, is_whole_rock, structural_formula
-from geoml_backend.serpentine.trained import TrainedClassifier
+from geoml_backend.serpentine.learning.trained import TrainedClassifier
 from geoml_backend.tables.standard import standardize
 
 UNCERTAIN_BETWEEN = (0.35, 0.65)

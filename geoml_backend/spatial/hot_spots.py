@@ -8,7 +8,7 @@ from scipy import sparse, stats
 from geoml_backend.errors import GeoMLError, warn
 from geoml_backend.progress import track
 from geoml_backend.results import GAIN, LOSS, UNCHANGED, Z_90, record_step
-from geoml_backend.spatial.pooling import (
+from geoml_backend.spatial.statistics.pooling import (
     INPUT,
     JUDGED,
     UNCALLED,
@@ -18,7 +18,7 @@ from geoml_backend.spatial.pooling import (
     evidence_of,
     suite_numbers,
 )
-from geoml_backend.spatial.site_values import site_values
+from geoml_backend.spatial.statistics.site_values import site_values
 from geoml_backend.spatial.survey import Survey, note_unplaced, search_tree
 
 NEIGHBOURS = 8

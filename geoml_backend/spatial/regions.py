@@ -13,10 +13,10 @@ from geoml_backend.progress import track
 from geoml_backend.results import MOBILITY_BOUND, mobility_elements, provenance, record_step
 from geoml_backend.serpentine.labels import groups_of
 from geoml_backend.serpentine.shares import cluster_shares
-from geoml_backend.spatial.globe import mean_positions, points_at
-from geoml_backend.spatial.hexagons import hexagons
-from geoml_backend.spatial.polygons import Polygons, as_polygons, members, widths_km
-from geoml_backend.spatial.pooling import Groups, Pooled, evidence_of, suite_numbers
+from geoml_backend.spatial.geometry.globe import mean_positions, points_at
+from geoml_backend.spatial.geometry.hexagons import hexagons
+from geoml_backend.spatial.geometry.polygons import Polygons, as_polygons, members, widths_km
+from geoml_backend.spatial.statistics.pooling import Groups, Pooled, evidence_of, suite_numbers
 from geoml_backend.spatial.survey import Survey, note_left_out, note_unplaced
 from geoml_backend.tables.columns import find_column
 

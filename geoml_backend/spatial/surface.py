@@ -11,11 +11,18 @@ from scipy.ndimage import gaussian_filter
 from geoml_backend import __version__
 from geoml_backend.errors import GeoMLError, warn
 from geoml_backend.results import BEYOND_LIMIT, provenance
-from geoml_backend.spatial.globe import RADIUS_KM, mean_positions, regional_crs, to_degrees, to_space, transformer
-from geoml_backend.spatial.kriging import Kriging
-from geoml_backend.spatial.pooling import INPUT, UNCALLED, Groups, chosen_elements, evidence_of
+from geoml_backend.spatial.geometry.globe import (
+    RADIUS_KM,
+    mean_positions,
+    regional_crs,
+    to_degrees,
+    to_space,
+    transformer,
+)
 from geoml_backend.spatial.raster import Surface
-from geoml_backend.spatial.site_values import site_values
+from geoml_backend.spatial.statistics.kriging import Kriging
+from geoml_backend.spatial.statistics.pooling import INPUT, UNCALLED, Groups, chosen_elements, evidence_of
+from geoml_backend.spatial.statistics.site_values import site_values
 from geoml_backend.spatial.survey import Survey, cubes, note_left_out, note_unplaced, search_tree
 
 MIN_SITES = 5

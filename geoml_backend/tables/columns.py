@@ -11,7 +11,6 @@ from geoml_backend.chemistry.units import split_units, unit_named
 from geoml_backend.errors import GeoMLError, name_some
 from geoml_backend.tables.affixes import parse_headers
 from geoml_backend.tables.cells import holds_numbers, read_cells
-from geoml_backend.tables.coordinates import read_pairs
 from geoml_backend.tables.headers import (
     AS_GIVEN,
     CONTENT,
@@ -23,6 +22,7 @@ from geoml_backend.tables.headers import (
     plain_text,
     without_repeat_number,
 )
+from geoml_backend.tables.positions.coordinates import read_pairs
 
 Meanings = dict[str, Meaning]
 

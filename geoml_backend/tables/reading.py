@@ -10,16 +10,23 @@ import pyproj
 
 from geoml_backend.errors import GeoMLError, name_some, warn
 from geoml_backend.files import FilePath
+from geoml_backend.tables.analytes.plausibility import report_implausible
 from geoml_backend.tables.cells import holds_numbers
 from geoml_backend.tables.columns import READ, Meanings, choices_for, column_meanings, column_named, no_such_column
 from geoml_backend.tables.findings import Findings
+from geoml_backend.tables.formats.opening import OpenedTable, open_table
 from geoml_backend.tables.headers import AS_GIVEN
-from geoml_backend.tables.joining import join_positions
+from geoml_backend.tables.layout.quality_control import are_controls
 from geoml_backend.tables.merging import completed_by_merging, merge_samples
-from geoml_backend.tables.opening import OpenedTable, open_table
-from geoml_backend.tables.plausibility import report_implausible
-from geoml_backend.tables.positions import UNCERTAINTY, Positions, has_geometry, locate, parse_crs, with_positions
-from geoml_backend.tables.quality_control import are_controls
+from geoml_backend.tables.positions.joining import join_positions
+from geoml_backend.tables.positions.locating import (
+    UNCERTAINTY,
+    Positions,
+    has_geometry,
+    locate,
+    parse_crs,
+    with_positions,
+)
 from geoml_backend.tables.standard import Standardizer, as_names
 from geoml_backend.tables.unread import unread_analytes
 

@@ -10,14 +10,14 @@ from geoml_backend.chemistry.elements import ANALYTES, PPM_PER_PERCENT, cation_f
 from geoml_backend.chemistry.units import IRON_FORMS, TRACE_OXIDES, is_element, to_standard, usual_unit
 from geoml_backend.errors import GeoMLError
 from geoml_backend.results import BEYOND_LIMIT, CONTENT_LIMIT, SIDES
+from geoml_backend.tables.analytes.content_units import MOST_PERCENT, median
+from geoml_backend.tables.analytes.iron import counted_twice
+from geoml_backend.tables.analytes.source_reader import SourceReader
+from geoml_backend.tables.analytes.sources import Source, read_source
 from geoml_backend.tables.cells import NUMBER, as_text, decimal_marks, holds_numbers, matches, read_cells
 from geoml_backend.tables.columns import READ, Meanings, column_meanings, free_name, with_unique_columns
-from geoml_backend.tables.content_units import MOST_PERCENT, median
 from geoml_backend.tables.findings import Findings
 from geoml_backend.tables.headers import AS_GIVEN, CONTENT, OTHER, UNKNOWN_WORDS, parse_header, without_repeat_number
-from geoml_backend.tables.iron import counted_twice
-from geoml_backend.tables.source_reader import SourceReader
-from geoml_backend.tables.sources import Source, read_source
 from geoml_backend.tables.unread import unread_analytes
 
 STANDARD_COLUMNS = (*ANALYTES, "LOI")

@@ -8,9 +8,9 @@ import pandas as pd
 
 from geoml_backend.chemistry.units import SPECIES, split_units
 from geoml_backend.errors import name_some
+from geoml_backend.tables.analytes.content_units import CATIONS
 from geoml_backend.tables.cells import read_cells
 from geoml_backend.tables.columns import Meanings
-from geoml_backend.tables.content_units import CATIONS
 from geoml_backend.tables.headers import AS_GIVEN, OTHER, UNCLEAR, is_not_content, plain_text
 
 # Such symbols are words too, as in `Age (Ga)` and `AS RECEIVED`.

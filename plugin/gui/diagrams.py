@@ -69,7 +69,7 @@ class DiagramView(QWidget):
         def draw(watcher: Watcher) -> QImage:
             with tempfile.TemporaryDirectory(prefix="geoml-") as folder:
                 output = Path(folder, "diagram.png")
-                self._backend.run("selection_diagram", {**request, "output": output}, watcher, PREVIEWS)
+                self._backend.run("gis.selection_diagram", {**request, "output": output}, watcher, PREVIEWS)
                 return QImage(str(output))
 
         self.lane.start(draw, self._show)

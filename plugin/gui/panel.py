@@ -35,7 +35,7 @@ from .setup_page import SetupPage
 from .status import Status
 from .widgets import row, stack
 
-_WARM_JOBS = {ANALYSING: ["protolith", "legend"], PREVIEWS: ["inspect", "selection_diagram"]}
+_WARM_JOBS = {ANALYSING: ["protolith", "gis.legend"], PREVIEWS: ["inspect", "gis.selection_diagram"]}
 
 
 class Panel(QgsDockWidget):
@@ -112,7 +112,7 @@ class Panel(QgsDockWidget):
         self.samples.pending.start()
         for process, lane in self._warming.items():
             options = {"jobs": _WARM_JOBS[process]}
-            lane.start(partial(self._backend.run, "warm_up", options, process=process), lambda _: None)
+            lane.start(partial(self._backend.run, "gis.warm_up", options, process=process), lambda _: None)
         active = self._iface.activeLayer()
         if self.samples.picker.identity() is None and isinstance(active, QgsVectorLayer) and not legend_of(active):
             self.samples.picker.layers.setLayer(active)

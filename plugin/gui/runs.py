@@ -67,7 +67,7 @@ class Runs(QObject):
             choose(survey, probe)
             self.said.emit(f"{report.summary} Press Run.")
 
-        self.lane.start(lambda watcher: self._backend.run("example_layers", options, watcher), deliver)
+        self.lane.start(lambda watcher: self._backend.run("gis.example_layers", options, watcher), deliver)
 
     def open_results(self) -> None:
         name, _ = QFileDialog.getOpenFileName(self.parent(), "Open results", "", "GeoML results (*.gpkg *.tif)")
@@ -96,7 +96,7 @@ class Runs(QObject):
 
     def save_figure(self, request: dict[str, Any] | None) -> None:
         if request:
-            self._save("selection_diagram", request, request["diagram"], ANALYSES[request["diagram"]])
+            self._save("gis.selection_diagram", request, request["diagram"], ANALYSES[request["diagram"]])
 
     def _save(self, job: str, values: dict[str, Any], name: str, like: Analysis) -> None:
         if self.lane.is_busy():

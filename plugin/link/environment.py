@@ -25,7 +25,7 @@ OLDEST_PYTHON = (3, 11)
 PYTHON_REQUEST = ">=3.11,<3.14"  # the newest Python often lacks ready-built packages
 DOWNLOADED_PYTHON = "3.12"  # has them for older systems too
 INSTALLER = "uv>=0.9,<1"
-CHECKED_JOBS = ["protolith", "serpentine", "regions", "hot_spots", "surface", "map", "selection_diagram"]
+CHECKED_JOBS = ["protolith", "serpentine", "regions", "hot_spots", "surface", "map", "gis.selection_diagram"]
 DOWNLOAD_ADVICE = "Check the internet connection, the proxy in QGIS's network options, and that 2 GB of disk are free."
 
 
@@ -94,7 +94,7 @@ class Environment:
 
     def _adopt(self, python: Path, built_for: str | None, watcher: Watcher) -> None:
         with closing(Worker(self.folder / python)) as worker:
-            worker.run("warm_up", {"jobs": CHECKED_JOBS}, _step(watcher, "Checking the backend", 0.8))
+            worker.run("gis.warm_up", {"jobs": CHECKED_JOBS}, _step(watcher, "Checking the backend", 0.8))
         self.folder.mkdir(parents=True, exist_ok=True)
         record = {"format": RECORD_FORMAT, "python": str(python), "built_for": built_for}
         self._record.write_text(json.dumps(record), encoding="utf-8")

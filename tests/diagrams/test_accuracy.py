@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from geoml_backend.errors import GeoMLError
-from geoml_backend.figures.accuracy import plot_input_sets, plot_predicted
+from geoml_backend.figures.diagrams.accuracy import plot_input_sets, plot_predicted
 
 
 def test_predictions_are_scored_by_element_and_coloured_by_setting(words):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from matplotlib.text import Text
 
-from geoml_backend.figures.isocon import plot_isocon
-from geoml_backend.figures.symbols import GAIN_COLOUR
+from geoml_backend.figures.common.symbols import GAIN_COLOUR
+from geoml_backend.figures.diagrams.isocon import plot_isocon
 
 
 @pytest.mark.parametrize("count", [1, 20])

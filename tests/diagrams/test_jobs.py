@@ -2,7 +2,7 @@ import pytest
 from matplotlib.image import imread
 
 from geoml_backend.jobs import run_job
-from geoml_backend.tables.writing import write_results
+from geoml_backend.tables.writing.outputs import write_results
 
 
 @pytest.fixture(scope="module", params=["csv", "gpkg"])

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from geoml_backend.figures.mobility import plot_mobility
-from geoml_backend.figures.symbols import GAIN_COLOUR, LOSS_COLOUR, SERIES_COLOURS
+from geoml_backend.figures.common.symbols import GAIN_COLOUR, LOSS_COLOUR, SERIES_COLOURS
+from geoml_backend.figures.diagrams.mobility import plot_mobility
 
 
 def test_only_calls_are_coloured(results_of, by_element):

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from geoml_backend.errors import GeoMLError, GeoMLWarning
-from geoml_backend.figures.selection import select_samples
+from geoml_backend.figures.common.selection import select_samples
 
 
 def test_names_are_taken_in_the_order_asked_whatever_the_index(results_of):

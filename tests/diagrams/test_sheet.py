@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from geoml_backend.errors import GeoMLError, GeoMLWarning
-from geoml_backend.figures.isocon import plot_isocon
-from geoml_backend.figures.mobility import plot_mobility
-from geoml_backend.figures.sheet import log_axis, log_limits
-from geoml_backend.figures.spider import plot_spider
-from geoml_backend.figures.style import new_figure
-from geoml_backend.figures.trend import plot_trend
+from geoml_backend.figures.common.sheet import log_axis, log_limits
+from geoml_backend.figures.common.style import new_figure
+from geoml_backend.figures.diagrams.isocon import plot_isocon
+from geoml_backend.figures.diagrams.mobility import plot_mobility
+from geoml_backend.figures.diagrams.spider import plot_spider
+from geoml_backend.figures.diagrams.trend import plot_trend
 
 
 def plot_rb_trend(results, **options):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from geoml_backend.errors import GeoMLError
-from geoml_backend.figures.spider import plot_spider
+from geoml_backend.figures.diagrams.spider import plot_spider
 
 
 def protolith_lines(ax):

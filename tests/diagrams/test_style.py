@@ -10,8 +10,8 @@ from matplotlib.cbook import is_math_text
 from matplotlib.image import imread
 
 from geoml_backend.errors import GeoMLError
-from geoml_backend.figures.labels import analyte_label, element_label, plain, shortened
-from geoml_backend.figures.style import new_figure, save_figure
+from geoml_backend.figures.common.labels import analyte_label, element_label, plain, shortened
+from geoml_backend.figures.common.style import new_figure, save_figure
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def test_labels():
 
 
 def test_pyplot_is_never_loaded():
-    modules = ", ".join(f"geoml_backend.figures.{name}" for name in ("spider", "isocon", "trend", "accuracy"))
+    modules = ", ".join(f"geoml_backend.figures.diagrams.{name}" for name in ("spider", "isocon", "trend", "accuracy"))
     subprocess.run(
         [sys.executable, "-c", f"import sys, {modules}; assert 'matplotlib.pyplot' not in sys.modules"], check=True
     )

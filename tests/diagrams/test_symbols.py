@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from geoml_backend.figures.symbols import Spread
+from geoml_backend.figures.common.symbols import Spread
 from geoml_backend.results import AT_LEAST, AT_MOST
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from geoml_backend.errors import GeoMLError, GeoMLWarning
-from geoml_backend.figures.trend import plot_trend
+from geoml_backend.figures.diagrams.trend import plot_trend
 
 DEPTH = np.arange(60) * 5.0
 

@@ -10,7 +10,7 @@ from PIL import Image
 from geoml_backend.chemistry.reference import PRIMITIVE_MANTLE
 from geoml_backend.results import record_step
 from geoml_backend.serpentine.classification import classify_serpentine
-from geoml_backend.serpentine.clustering import cluster_serpentine
+from geoml_backend.serpentine.clusters.clustering import cluster_serpentine
 from geoml_backend.serpentine.example import example_spots
 
 WIDTH = 1.5  # every interval runs from a value divided by this to the value times this

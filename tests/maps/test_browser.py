@@ -10,9 +10,9 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from geoml_backend import plot_map, summarize_regions, web_map
-from geoml_backend.figures import map_geography
-from geoml_backend.figures.colours import AREA_FILLS, MOBILITY_COLOURS, SYMBOLS
-from geoml_backend.figures.web.map import _backdrop
+from geoml_backend.figures.common.colours import AREA_FILLS, MOBILITY_COLOURS, SYMBOLS
+from geoml_backend.figures.maps import geography as map_geography
+from geoml_backend.figures.maps.web.map import _backdrop
 from geoml_backend.spatial.surface import interpolate_surface
 
 AWKWARD = ["{{x}", "{% x", "`${alert(1)}`", "</script><script>alert(1)</script>", "<img src=x onerror=alert(1)><!--"]

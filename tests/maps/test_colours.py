@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_rgb
 
-from geoml_backend.figures import colours
+from geoml_backend.figures.common import colours
 
 
 def test_scheme_is_plain_json():

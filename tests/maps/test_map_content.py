@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from geoml_backend import GeoMLError, GeoMLWarning, summarize_regions
-from geoml_backend.figures.colours import NO_CHANGE, NOT_JUDGED, TAKEN_AS_IMMOBILE
-from geoml_backend.figures.map_content import gather_content
-from geoml_backend.figures.map_geography import land, middle_longitude, near, shapes_near
-from geoml_backend.figures.map_notes import caption, method_notes
+from geoml_backend.figures.common.colours import NO_CHANGE, NOT_JUDGED, TAKEN_AS_IMMOBILE
+from geoml_backend.figures.maps.content import gather_content
+from geoml_backend.figures.maps.geography import land, middle_longitude, near, shapes_near
+from geoml_backend.figures.maps.notes import caption, method_notes
 
 
 def content_of(results, regions=None, surface=None):

@@ -7,10 +7,10 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex
 
 from geoml_backend import GeoMLError, summarize_regions
-from geoml_backend.figures.colours import AREA_FILLS, MOBILITY_COLOURS, SYMBOLS, cluster_colour
-from geoml_backend.figures.map_content import gather_content
-from geoml_backend.figures.static_map import plot_map
-from geoml_backend.figures.static_map_frame import MapFrame
+from geoml_backend.figures.common.colours import AREA_FILLS, MOBILITY_COLOURS, SYMBOLS, cluster_colour
+from geoml_backend.figures.maps.content import gather_content
+from geoml_backend.figures.maps.static_map import plot_map
+from geoml_backend.figures.maps.static_map_frame import MapFrame
 from geoml_backend.spatial.hot_spots import hot_spots
 from geoml_backend.spatial.surface import interpolate_surface
 

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from geoml_backend import GeoMLError, web_map
-from geoml_backend.figures.web import map as web
-from geoml_backend.figures.web.payload import to_shorts
+from geoml_backend.figures.maps.web import map as web
+from geoml_backend.figures.maps.web.payload import to_shorts
 
 
 def everything_in(page):

@@ -8,7 +8,7 @@ import pytest
 from matplotlib.image import imread
 
 import geoml_backend as gm
-from geoml_backend.figures.colours import AREA_FILLS, MOBILITY_BREAKS, MOBILITY_COLOURS, SYMBOLS, cluster_colour
+from geoml_backend.figures.common.colours import AREA_FILLS, MOBILITY_BREAKS, MOBILITY_COLOURS, SYMBOLS, cluster_colour
 from geoml_backend.jobs import run_job
 from tests.plugin.comparing import assert_same_results, result_columns
 

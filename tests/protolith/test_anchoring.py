@@ -4,7 +4,7 @@ import pytest
 
 import geoml_backend as gm
 from geoml_backend.chemistry.elements import ANALYTES
-from geoml_backend.protolith.kriging import krige
+from geoml_backend.protolith.anchoring.kriging import krige
 
 
 @pytest.fixture

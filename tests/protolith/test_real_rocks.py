@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import geoml_backend as gm
-from geoml_backend.protolith.freshness import screen_fresh
+from geoml_backend.protolith.evaluation.scores import headline, score_table
 from geoml_backend.protolith.inputs import DEFAULT_INPUTS, PAPER_OUTPUTS
-from geoml_backend.protolith.scores import headline, score_table
+from geoml_backend.protolith.reference.screening import screen_fresh
 
 pytestmark = pytest.mark.filterwarnings("ignore::geoml_backend.errors.GeoMLWarning")
 
@@ -51,9 +51,9 @@ def test_accuracy_on_unseen_publications(basalts):
     assert untold.query("setting == 'all' and element in @PAPER_OUTPUTS")["coverage"].min() >= 0.86
     assert turned_away(rocks, model=model).mean() <= 0.02
 
-    weighed = gm.mass_transfer(rocks, model=model, mass_change=True).dropna(subset="mass_ratio")
-    by_magnesium = pd.cut(weighed["MgO"], [0, 6, 9, 12, 99])
-    assert (weighed["mass_change"] != "none").groupby(by_magnesium, observed=True).mean().max() <= 0.15
+    mass_free = gm.mass_transfer(rocks, model=model, mass_change=True).dropna(subset="mass_ratio")
+    by_magnesium = pd.cut(mass_free["MgO"], [0, 6, 9, 12, 99])
+    assert (mass_free["mass_change"] != "none").groupby(by_magnesium, observed=True).mean().max() <= 0.15
 
     suites = rocks[rocks.groupby("suite")["suite"].transform("size") >= 16].sample(frac=1, random_state=0)
     is_fresh = suites.groupby("suite").cumcount() < 5

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 import geoml_backend as gm
-from geoml_backend.protolith.freshness import screen_fresh
+from geoml_backend.protolith.learning.network import Architecture, Network
 from geoml_backend.protolith.model import BUILT_IN
-from geoml_backend.protolith.network import Network, Shape
-from geoml_backend.protolith.reference import Reference
+from geoml_backend.protolith.reference.rocks import Reference
+from geoml_backend.protolith.reference.screening import screen_fresh
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +20,7 @@ def own_model(made_up_reference):
 def test_a_network_learns_a_curve():
     rng = np.random.default_rng(0)
     x = rng.uniform(-2, 2, (2000, 1))
-    network = Network.trained(lambda: (x, lambda rows, guess: guess - x[rows] ** 2), 1, Shape((32,), 150, 0), rng)
+    network = Network.fit(lambda: (x, lambda rows, guess: guess - x[rows] ** 2), 1, Architecture((32,), 150, 0), rng)
     assert np.abs(network.outputs(x) - x**2).mean() < 0.05
 
 

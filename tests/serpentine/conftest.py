@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from geoml_backend.serpentine.clustering import cluster_serpentine
+from geoml_backend.serpentine.clusters.clustering import cluster_serpentine
 from geoml_backend.serpentine.example import example_spots
-from geoml_backend.serpentine.training import train_serpentine
+from geoml_backend.serpentine.learning.training import train_serpentine
 
 LIZARDITE = {"SiO2": 40.5, "TiO2": 0.03, "Al2O3": 1, "Cr2O3": 0.3, "FeOT": 4, "MnO": 0.08, "NiO": 0.25, "MgO": 39.5}
 

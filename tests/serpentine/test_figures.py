@@ -1,7 +1,7 @@
 import pytest
 
 from geoml_backend import GeoMLError
-from geoml_backend.figures import serpentine, serpentine_training
+from geoml_backend.figures.diagrams import serpentine, serpentine_training
 from geoml_backend.serpentine.shares import cluster_shares
 
 

@@ -4,12 +4,12 @@ import pytest
 
 from geoml_backend import GeoMLError, GeoMLWarning, classify_serpentine
 from geoml_backend.model_file import write_model
-from geoml_backend.serpentine.boosting import GRIDS, Labelled, search_settings
 from geoml_backend.serpentine.columns import OXIDES
 from geoml_backend.serpentine.example import example_spots
-from geoml_backend.serpentine.scoring import scores
-from geoml_backend.serpentine.trained import KIND, OURS
-from geoml_backend.serpentine.training import train_serpentine
+from geoml_backend.serpentine.learning.boosting import GRIDS, Labelled, search_settings
+from geoml_backend.serpentine.learning.scoring import scores
+from geoml_backend.serpentine.learning.trained import KIND, OURS
+from geoml_backend.serpentine.learning.training import train_serpentine
 
 
 def test_a_planted_rule_is_learned(trained, cloud):

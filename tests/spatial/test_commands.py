@@ -6,7 +6,7 @@ from shapely import box
 
 from geoml_backend.jobs import run_job
 from geoml_backend.spatial.raster import read_surface
-from geoml_backend.tables.writing import write_results
+from geoml_backend.tables.writing.outputs import write_results
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from geoml_backend.errors import GeoMLError
-from geoml_backend.spatial.globe import positions_of, regional_crs, to_degrees, to_space
+from geoml_backend.spatial.geometry.globe import positions_of, regional_crs, to_degrees, to_space
 
 
 @given(st.floats(-179.9, 179.9), st.floats(-89.9, 89.9))

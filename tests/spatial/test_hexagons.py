@@ -4,9 +4,9 @@ import pyproj
 import pytest
 import shapely
 
-from geoml_backend.spatial import icosahedron
-from geoml_backend.spatial.globe import RADIUS_KM, positions_of, to_degrees, to_space, unit
-from geoml_backend.spatial.hexagons import hexagons
+from geoml_backend.spatial.geometry import icosahedron
+from geoml_backend.spatial.geometry.globe import RADIUS_KM, positions_of, to_degrees, to_space, unit
+from geoml_backend.spatial.geometry.hexagons import hexagons
 
 WGS84 = pyproj.CRS(4326)
 EVERYWHERE = unit(np.random.default_rng(0).normal(size=(12_000, 3)))

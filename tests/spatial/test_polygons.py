@@ -5,7 +5,7 @@ from shapely import Point, Polygon, box
 
 from geoml_backend.errors import GeoMLError, GeoMLWarning
 from geoml_backend.results import provenance
-from geoml_backend.spatial.polygons import read_polygons
+from geoml_backend.spatial.geometry.polygons import read_polygons
 from geoml_backend.spatial.regions import summarize_regions
 
 pytestmark = pytest.mark.filterwarnings("ignore::geoml_backend.errors.GeoMLWarning")

@@ -4,8 +4,8 @@ import pytest
 import rasterio
 
 from geoml_backend.errors import GeoMLError, GeoMLWarning
-from geoml_backend.spatial.pooling import SHARED_VARIANCE
 from geoml_backend.spatial.raster import read_surface
+from geoml_backend.spatial.statistics.pooling import SHARED_VARIANCE
 from geoml_backend.spatial.surface import interpolate_surface
 
 

@@ -11,7 +11,7 @@ from geoml_backend.results import mobility_elements, provenance
 from geoml_backend.spatial.hot_spots import hot_spots
 from geoml_backend.spatial.regions import summarize_regions
 from geoml_backend.spatial.surface import interpolate_surface
-from geoml_backend.tables.positions import as_points
+from geoml_backend.tables.positions.locating import as_points
 from geoml_backend.tables.reading import read_samples
 
 pytestmark = pytest.mark.filterwarnings("ignore::geoml_backend.errors.GeoMLWarning")

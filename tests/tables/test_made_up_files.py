@@ -7,8 +7,8 @@ import openpyxl
 import pytest
 
 from geoml_backend.errors import GeoMLError
+from geoml_backend.tables.formats.workbooks import open_workbook
 from geoml_backend.tables.reading import read_samples
-from geoml_backend.tables.workbooks import open_workbook
 
 FOLDER = Path(__file__).parent / "made_up"
 

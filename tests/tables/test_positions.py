@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from geoml_backend.errors import GeoMLError
-from geoml_backend.tables.positions import as_points
+from geoml_backend.tables.positions.locating import as_points
 from geoml_backend.tables.standard import standardize
 
 

@@ -11,11 +11,11 @@ from openpyxl.utils import get_column_letter
 
 from geoml_backend.errors import GeoMLError
 from geoml_backend.jobs import run_job
-from geoml_backend.tables import opening
 from geoml_backend.tables.columns import parse_choice
+from geoml_backend.tables.formats import opening
 from geoml_backend.tables.reading import read_samples
 from geoml_backend.tables.standard import standardize
-from geoml_backend.tables.writing import write_results
+from geoml_backend.tables.writing.outputs import write_results
 
 ROCKS = pd.DataFrame({"Sample": ["007", "1-2"], "TIO2": [1.5, 2.5], "Zr": ["80", "<5"]})
 PLACED = gpd.GeoDataFrame(ROCKS, geometry=gpd.points_from_xy([500100, 500200], [100, 200]), crs=32631)

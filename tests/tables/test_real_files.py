@@ -5,7 +5,7 @@ import pytest
 from geoml_backend.chemistry.elements import ANALYTES
 from geoml_backend.tables.reading import read_samples
 from geoml_backend.tables.standard import standardize
-from geoml_backend.tables.writing import write_results
+from geoml_backend.tables.writing.outputs import write_results
 
 # file: rows, a sample (or the first), some of its contents, its longitude and latitude
 READINGS = {

@@ -13,10 +13,10 @@ import shapely
 
 from geoml_backend.errors import GeoMLError
 from geoml_backend.results import provenance, record_step
-from geoml_backend.tables import stamp
+from geoml_backend.tables.formats import stamp
 from geoml_backend.tables.reading import read_samples
 from geoml_backend.tables.standard import standardize
-from geoml_backend.tables.writing import write_results
+from geoml_backend.tables.writing.outputs import write_results
 
 every_format = pytest.mark.parametrize("suffix", ["gpkg", "geojson", "csv", "xlsx"])
 SUMMARY = pd.DataFrame({"cluster": ["L_1"], "share": [0.5]})

@@ -11,7 +11,7 @@ import pytest
 import rasterio
 
 import geoml_backend as gm
-from geoml_backend.figures.style import new_figure, save_figure
+from geoml_backend.figures.common.style import new_figure, save_figure
 from geoml_backend.jobs import run_job
 from geoml_backend.model_file import write_model
 from tests.writing.things import SUMMARY, VERSION_1, files_in, made_by

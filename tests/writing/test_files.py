@@ -139,9 +139,9 @@ def test_awkward_paths_are_ordinary_files(inputs, stem):
     for suffix in ("geojson", "gpkg", "gpkg"):
         gm.write_results(results, f"{stem}.{suffix}")
         assert len(gm.read_samples(f"{stem}.{suffix}")) == 60
-    layer = run_job("legend", {"results": f"{stem}.gpkg"}).details["layer"]
+    layer = run_job("gis.legend", {"results": f"{stem}.gpkg"}).details["layer"]
     drawing = {"layer": layer, "feature_ids": [1], "diagram": "mobility", "output": f"{stem}.svg"}
-    run_job("selection_diagram", {"results": f"{stem}.gpkg", **drawing})
+    run_job("gis.selection_diagram", {"results": f"{stem}.gpkg", **drawing})
     gm.interpolate_surface(results, "Rb").save(f"{stem}.tif")
     assert gm.read_surface(f"{stem}.tif").element == "Rb"
     gpd.GeoSeries([shapely.box(*results.total_bounds)], crs=4326).to_file("zone.shp")

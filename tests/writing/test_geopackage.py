@@ -11,7 +11,7 @@ import pytest
 
 import geoml_backend as gm
 from geoml_backend.jobs import run_job
-from geoml_backend.tables import geopackage
+from geoml_backend.tables.writing import geopackage
 from tests.writing.things import SUMMARY, VERSION_1, copy_layer, files_in, layers, made_by, sql
 
 pytestmark = pytest.mark.filterwarnings("ignore::geoml_backend.errors.GeoMLWarning")
@@ -33,12 +33,12 @@ def test_four_analyses_share_a_file_with_the_users_layers(geoml, inputs):
             code, out, _ = geoml(command, inputs / table, "-o", "project.gpkg")
             assert code == 0
             assert layer in out.splitlines()[-1].replace(",", "").split()
-            assert run_job("legend", {"results": "project.gpkg"}).details["layer"] == layer
+            assert run_job("gis.legend", {"results": "project.gpkg"}).details["layer"] == layer
         states.append(layers("project.gpkg"))
     assert states[0] == states[1]
     assert states[0].items() >= mine.items()
     assert states[0].keys() >= runs.keys()
-    assert run_job("legend", {"results": "project.gpkg", "layer": "project"}).details["subject"] == "mobility"
+    assert run_job("gis.legend", {"results": "project.gpkg", "layer": "project"}).details["subject"] == "mobility"
     assert sql("project.gpkg", "SELECT count(*) FROM gpkg_metadata") == [(len(states[0]) - len(mine),)]
 
 

@@ -1,0 +1,1 @@
+"""What diagrams and maps share."""

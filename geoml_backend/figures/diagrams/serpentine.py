@@ -1,0 +1,161 @@
+"""Ji et al.'s figures of classified and clustered serpentine."""
+
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from geoml_backend.errors import GeoMLError
+from geoml_backend.figures.common import style
+from geoml_backend.figures.common.colours import CLASS_LABELS, cluster_colour
+from geoml_backend.figures.common.labels import analyte_label, plain, shortened
+from geoml_backend.results import provenance
+from geoml_backend.serpentine.columns import CLASSES, COMPONENT_COLUMNS, OXIDES
+from geoml_backend.serpentine.formula import analyses_of
+from geoml_backend.serpentine.labels import locality_column
+from geoml_backend.serpentine.shares import class_used, cluster_order, cluster_shares
+from geoml_backend.tables.standard import standardize
+
+MOST_LOCALITIES = 60
+_MOST_POINTS = 5000
+
+
+def plot_oxides(spots: pd.DataFrame, *, by: str = "class") -> Figure:
+    """Violins of the eight oxides in each `class` or `cluster`, with quartiles; below detection is drawn as zero."""
+    if by not in ("class", "cluster"):
+        raise GeoMLError(f"Oxides are drawn by class or by cluster, not by '{by}'.")
+    labels = class_used(spots) if by == "class" else _clusters(spots)
+    names = cluster_order(labels.dropna().unique())
+    if not names:
+        raise GeoMLError("No spot in the table is classified as serpentine, so there is nothing to draw.")
+    oxides = analyses_of(standardize(spots)).oxides
+    members = [_thinned(np.flatnonzero(labels.isin([name]))) for name in names]
+    figure = style.new_figure(height=4.2)
+    for index, ax in enumerate(figure.subplots(2, 4).flat):
+        for place, (name, rows) in enumerate(zip(names, members, strict=True)):
+            _violin(ax, place, oxides[rows, index], cluster_colour(name))
+        if not ax.has_data():
+            ax.text(0.5, 0.5, "not reported", transform=ax.transAxes, ha="center", fontsize=style.TICK_SIZE)
+            ax.set_yticks([])
+        ax.set_xticks(range(len(names)), names, rotation=90 if len(names) > 3 else 0)
+        ax.set(xlim=(-0.6, len(names) - 0.4), ylabel=f"{analyte_label(OXIDES[index])} (wt%)")
+        style.style_axes(ax)
+    _legend(figure, {name: f"{CLASS_LABELS.get(name, name)}, n = {labels.isin([name]).sum():,}" for name in names})
+    _footnote(figure, spots, "Violins span the central 98%; bars are quartiles and dots are medians.")
+    return figure
+
+
+def plot_silhouette(spots: pd.DataFrame) -> Figure:
+    """The silhouette against the number of clusters, for each class."""
+    reports = {name: report for name, report in _reports(spots).items() if report["silhouettes"]}
+    if not reports:
+        raise GeoMLError("These results hold no silhouettes; run `geoml serpentine` on enough spots first.")
+    figure = style.new_figure(style.PAGE_WIDTH / 2 * len(reports), 2.8)
+    for ax, (name, report) in zip(figure.subplots(1, len(reports), squeeze=False)[0], reports.items(), strict=True):
+        survey, colour = pd.DataFrame(report["silhouettes"]), cluster_colour(name)
+        ax.plot(survey["k"], survey["silhouette"], color=colour, linewidth=1)
+        fills = np.where(survey["separated"], colour, "white")
+        ax.scatter(survey["k"], survey["silhouette"], 28, fills, edgecolors=colour, zorder=3)
+        ax.axvline(report["k"], color=style.MUTED, linestyle="--", linewidth=0.7)
+        ax.set(xlabel="Number of clusters, k", ylabel="Mean silhouette", ylim=(0, 1))
+        ax.set_xticks(range(1, max(report["k"], survey["k"].max()) + 1))
+        ax.set_title(f"{CLASS_LABELS[name]}: k = {report['k']}", fontsize=style.TITLE_SIZE)
+        style.style_axes(ax)
+    _footnote(figure, spots, "Filled: a gap separates every pair of clusters.")
+    return figure
+
+
+def plot_components(spots: pd.DataFrame) -> Figure:
+    """Each pair of principal components, coloured by cluster, with a row for each class."""
+    labels = _clusters(spots)
+    names = cluster_order(labels.dropna().unique())
+    classes = [name for name in CLASSES if any(cluster[0] == name[0] for cluster in names)]
+    points = spots.reindex(columns=list(COMPONENT_COLUMNS)).to_numpy(float, na_value=np.nan)
+    figure = style.new_figure(height=0.6 + 2.2 * len(classes))
+    for row, name in zip(figure.subplots(len(classes), 3, squeeze=False), classes, strict=True):
+        explained = _reports(spots).get(name, {}).get("explained_variance", [])
+        titles = [f"PC{n + 1}" + (f" ({explained[n]:.0%})" if n < len(explained) else "") for n in range(3)]
+        shown = _thinned(np.flatnonzero(labels.isin([cluster for cluster in names if cluster[0] == name[0]])))
+        colours = [cluster_colour(cluster) for cluster in labels.iloc[shown]]
+        for ax, (x, y) in zip(row, combinations(range(3), 2), strict=True):
+            ax.scatter(points[shown, x], points[shown, y], 11, colours, edgecolors=style.INK, linewidths=0.2)
+            ax.set(xlabel=titles[x], ylabel=titles[y])
+            style.style_axes(ax)
+        row[0].set_title(CLASS_LABELS[name], fontsize=style.TITLE_SIZE, loc="left")
+    _legend(figure, {name: name for name in names})
+    _footnote(figure, spots, "Components of centred log-ratios, fitted to each class.")
+    return figure
+
+
+def plot_localities(spots: pd.DataFrame, locality: str | None = None) -> Figure:
+    """Stacked bars of each locality's clusters, as shares of its classified spots, from most L_Srp to most H_Srp."""
+    column = locality_column(spots, locality or provenance(spots).get("clusters", {}).get("locality"))
+    if column is None:
+        raise GeoMLError("The table has no column of localities; name one with --locality.")
+    everywhere = cluster_shares(spots, column).query("n_samples > 0")
+    if everywhere.empty:
+        raise GeoMLError(f"No classified spot has a value in '{column}', so there is nothing to draw.")
+    shares = everywhere.nlargest(MOST_LOCALITIES, "n_samples").sort_values("H_Srp_share", kind="stable")
+    parts = {name.removesuffix("_share"): shares[name] for name in shares if name.endswith("_share")}
+    for name in CLASSES:  # only the spots of a class that are in none of its clusters are drawn as that class
+        parts[name] -= sum(part for cluster, part in parts.items() if cluster != name and cluster[0] == name[0])
+    parts = {name: parts[name] for name in cluster_order(parts) if parts[name].max() > 1e-9}
+
+    figure = style.new_figure(height=1.3 + 0.16 * len(shares))
+    ax, places, left = figure.subplots(), np.arange(len(shares)), np.zeros(len(shares))
+    for name, part in parts.items():
+        ax.barh(places, 100 * part, 0.8, left, color=cluster_colour(name), edgecolor="white", linewidth=0.3)
+        left = left + 100 * part.to_numpy()
+    ax.set_yticks(places, [plain(shortened(name, 58)) for name in shares.index])
+    ax.set(xlim=(0, 100), ylim=(len(shares) - 0.5, -0.5), xlabel="Share of classified analyses (%)")
+    for place, count in enumerate(shares["n_samples"]):
+        ax.text(101, place, f"n = {count:,}", va="center", fontsize=style.NOTE_SIZE, color=style.MUTED)
+    style.style_axes(ax)
+    _legend(figure, {name: f"{name}, not clustered" if name in CLASSES else name for name in parts})
+    cut = f"The {len(shares)} best-sampled of {len(everywhere):,} localities." if len(shares) < len(everywhere) else ""
+    _footnote(figure, spots, cut)
+    return figure
+
+
+def _clusters(spots: pd.DataFrame) -> pd.Series:
+    if "serpentine_cluster" not in spots or spots["serpentine_cluster"].isna().all():
+        raise GeoMLError("The table holds no serpentine clusters; run `geoml serpentine` on enough spots first.")
+    return spots["serpentine_cluster"].astype(object)
+
+
+def _reports(spots: pd.DataFrame) -> dict[str, Any]:
+    return provenance(spots).get("clusters", {}).get("classes", {})
+
+
+def _thinned(rows: np.ndarray) -> np.ndarray:
+    return np.random.default_rng(0).permutation(rows)[:_MOST_POINTS]
+
+
+def _violin(ax: Axes, place: int, values: np.ndarray, colour: str) -> None:
+    values = values[~np.isnan(values)]
+    if not len(values):
+        return
+    low, first, median, third, high = np.quantile(values, (0.01, 0.25, 0.5, 0.75, 0.99))
+    if len(central := values[(values >= low) & (values <= high)]) >= 5 and np.ptp(central) > 0:
+        bodies: Any = ax.violinplot(central, [place], widths=0.85, showextrema=False)["bodies"]
+        bodies[0].set(facecolor=colour, edgecolor=style.INK, linewidth=0.3, alpha=1)
+    ax.plot([place, place], [first, third], color=style.INK, linewidth=1.6, solid_capstyle="butt")
+    ax.plot(place, median, "o", markersize=3, color="white", markeredgecolor=style.INK, markeredgewidth=0.5)
+
+
+def _legend(figure: Figure, labels: dict[str, str]) -> None:
+    handles = [Patch(facecolor=cluster_colour(name), label=label) for name, label in labels.items()]
+    figure.legend(handles=handles, loc="outside upper center", ncols=5, frameon=False, fontsize=style.TICK_SIZE)
+
+
+def _footnote(figure: Figure, spots: pd.DataFrame, note: str) -> None:
+    steps = provenance(spots)
+    labelled = steps.get("clusters", {}).get("class_column")
+    source = f"the column '{labelled}'" if labelled else steps.get("serpentine", {}).get("model")
+    origin = steps.get("note") and f"{steps['note']}."
+    text = plain(" ".join(filter(None, (origin, note, source and f"Classes from {source}."))))
+    figure.supxlabel(text, fontsize=style.NOTE_SIZE, color=style.MUTED, wrap=True)

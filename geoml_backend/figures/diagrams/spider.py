@@ -1,0 +1,120 @@
+"""Samples and their protoliths, normalised to the primitive mantle."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from geoml_backend.chemistry.reference import PRIMITIVE_MANTLE, PRIMITIVE_MANTLE_SOURCE, SPIDER_ORDER
+from geoml_backend.figures.common.selection import MAX_DRAWN_SINGLY, Names, Rows, Selection, select_samples
+from geoml_backend.figures.common.sheet import Legend, Sheet, Size, element_axis, log_axis, log_limits
+from geoml_backend.figures.common.style import INK
+from geoml_backend.figures.common.symbols import (
+    SERIES_COLOURS,
+    Spread,
+    bound_legend,
+    key,
+    mark_bounds,
+    mark_unstated_limits,
+    marks,
+)
+from geoml_backend.results import ASSUMED
+
+# As in Matsuno et al.: the rock in dark blue, its protolith in pink.
+_ROCK, _PROTOLITH = "#14306b", "#d6408b"
+
+
+def plot_spider(
+    results: pd.DataFrame,
+    samples: Names = None,
+    *,
+    rows: Rows = None,
+    elements: str | Iterable[str] | None = None,
+    size: Size = None,
+    ax: Axes | None = None,
+) -> Figure:
+    """Draw each sample with its protolith, the protolith's 90% interval, and the inputs marked.
+
+    Choose `samples` by name, or `rows` by position from 0. More than six are drawn as medians and ranges.
+    A sample that was not judged is drawn without a protolith. `size` is the width and height in inches.
+    """
+    chosen = select_samples(results, samples, rows)
+    chosen.require_protoliths()
+    shown = chosen.pick_elements(elements, [name for name in SPIDER_ORDER if f"{name}_protolith" in results])
+    sheet = Sheet(height=3.8, size=size, ax=ax)
+    panel = sheet.panels[0]
+    mantle = np.array([PRIMITIVE_MANTLE[name] for name in shown])
+    draw = _draw_singly if len(chosen) <= MAX_DRAWN_SINGLY else _draw_summary
+    legend, limits = draw(panel, chosen, shown, mantle)
+    log_axis(panel, "y", limits)
+    panel.set_ylabel("Rock ÷ primitive mantle")
+    footnote = chosen.footnote(chosen.kink_note(shown), f"Primitive mantle: {PRIMITIVE_MANTLE_SOURCE}")
+    return sheet.finish(chosen.title(), legend, footnote, below=element_axis(sheet, shown))
+
+
+def _draw_singly(
+    ax: Axes, chosen: Selection, elements: list[str], mantle: np.ndarray
+) -> tuple[Legend, tuple[float, float]]:
+    measured, sides = chosen.measured(elements)
+    measured = measured / mantle
+    protolith, low, high = (chosen.result(elements, f"protolith{end}") / mantle for end in ("", "_lo", "_hi"))
+    is_input = chosen.calls(elements) == ASSUMED
+    x, alone = np.arange(len(elements)), len(chosen) == 1
+    legend: Legend = {}
+    unstated: Legend = {}
+    for row, (label, colour) in enumerate(zip(chosen.labels, SERIES_COLOURS, strict=False)):
+        rock_colour, protolith_colour = (_ROCK, _PROTOLITH) if alone else (colour, colour)
+        ax.fill_between(x, low[row], high[row], color=protolith_colour, alpha=0.2 / np.sqrt(len(chosen)), linewidth=0)
+        ax.plot(x, protolith[row], color=protolith_colour, linewidth=1.2 if alone else 0.9, linestyle="--")
+        legend["Measured" if alone else label] = _draw_pattern(
+            ax, np.where(sides[row], np.nan, measured[row]), rock_colour
+        )
+        mark_bounds(ax, x, measured[row], sides[row], rock_colour)
+        ax.plot(x[is_input[row]], measured[row, is_input[row]], **marks("D", protolith_colour, filled=False, size=5))
+        unstated |= mark_unstated_limits(ax, x[(sides[row] != 0) & np.isnan(measured[row])], rock_colour)
+    colour = _PROTOLITH if alone else INK
+    if chosen.judged.any():
+        legend["Protolith, 90% interval"] = _band_key(colour)
+    if is_input.any():
+        legend["Input"] = key(**marks("D", colour, filled=False, size=5))
+    legend |= bound_legend(sides[measured > 0], _ROCK if alone else INK)
+    return legend | unstated, log_limits(measured, protolith, low, high)
+
+
+def _draw_summary(
+    ax: Axes, chosen: Selection, elements: list[str], mantle: np.ndarray
+) -> tuple[Legend, tuple[float, float]]:
+    # Both patterns are of the same samples: otherwise rocks that were turned away would look like mass transfer.
+    counted = chosen.judged if chosen.judged.any() else ~chosen.judged
+    measured, sides = (values[counted] for values in chosen.measured(elements))
+    analysed = (measured > 0) | (sides != 0)
+    protoliths = np.where(analysed | ~analysed.any(axis=0), chosen.result(elements, "protolith")[counted], np.nan)
+    rock, protolith = Spread.of_columns(measured / mantle, sides), Spread.of_columns(protoliths / mantle)
+    x = np.arange(len(elements))
+    ax.fill_between(x, protolith.low, protolith.high, color=_PROTOLITH, alpha=0.2, linewidth=0)
+    ax.vlines(x, rock.low, rock.high, color=_ROCK, linewidth=0.6)
+    ax.plot(x, protolith.median, color=_PROTOLITH, linewidth=1.2, linestyle="--")
+    pattern = _draw_pattern(ax, rock.median, _ROCK)
+    legend: Legend = {"Measured: median, 5–95%": (pattern, key(**marks("|", _ROCK, size=9)))}
+    if chosen.judged.any():
+        is_input = (chosen.calls(elements) == ASSUMED).any(axis=0)
+        legend["Protoliths: median, 5–95%"] = _band_key(_PROTOLITH)
+        legend["Input"] = ax.plot(x[is_input], rock.median[is_input], **marks("D", _PROTOLITH, filled=False, size=5))[0]
+    legend |= mark_bounds(ax, x, rock.median, rock.median_side, _ROCK)
+    legend |= mark_unstated_limits(ax, x[sides.any(axis=0) & np.isnan(rock.median)], _ROCK)
+    return legend, log_limits(rock.low, rock.high, protolith.low, protolith.high)
+
+
+def _draw_pattern(ax: Axes, values: np.ndarray, colour: str) -> object:
+    """A line that is only dotted across elements without a value, so that a gap is not read as an anomaly."""
+    known = np.flatnonzero(values > 0)
+    if (np.diff(known) > 1).any():
+        ax.plot(known, values[known], color=colour, linewidth=0.6, linestyle=":")
+    return ax.plot(values, **marks("o", colour, size=3, linestyle="-", linewidth=1.1))[0]
+
+
+def _band_key(colour: str) -> tuple[object, object]:
+    return Patch(color=colour, alpha=0.2, linewidth=0), key(color=colour, linewidth=1.2, linestyle="--")

@@ -1,0 +1,1 @@
+"""Maps for papers and for the web."""

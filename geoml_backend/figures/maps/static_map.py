@@ -1,0 +1,196 @@
+"""Maps for papers, with one panel for each element or serpentine class."""
+
+from collections.abc import Iterable
+from string import ascii_lowercase
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.transforms import Bbox, TransformedBbox
+
+from geoml_backend.errors import GeoMLError
+from geoml_backend.figures.common import colours
+from geoml_backend.figures.common.sheet import Legend, Sheet, Size
+from geoml_backend.figures.common.style import INK, LABEL_SIZE, MUTED, NOTE_SIZE, TICK_SIZE
+from geoml_backend.figures.common.symbols import GREY, MOBILITY_LABEL, key, marks
+from geoml_backend.figures.maps import static_map_symbols as symbols
+from geoml_backend.figures.maps.content import MapContent, Shares, gather_content
+from geoml_backend.figures.maps.geography import land
+from geoml_backend.figures.maps.notes import caption, method_notes, view_label
+from geoml_backend.figures.maps.static_map_frame import MapFrame, draw_locator
+
+if TYPE_CHECKING:
+    from geoml_backend.spatial.raster import Surface
+
+MAX_PANELS = 24
+_TALLEST_PANEL = 6.5  # inches
+# In points: over a panel, between panels, and under the last for its labels and for a key.
+_HEADING, _GAP, _TICKS, _KEY = 12, 8, 14, 34
+
+
+def plot_map(
+    results: pd.DataFrame,
+    *,
+    regions: pd.DataFrame | None = None,
+    surface: "Surface | Iterable[Surface] | None" = None,
+    elements: str | Iterable[str] | None = None,
+    title: str | None = None,
+    note: str | None = None,
+    size: Size = None,
+) -> Figure:
+    """Map the results of either science, or of `summarize_regions`, on an equal-area projection.
+
+    `elements` names the panels: elements or `mass`, or for serpentine `L_Srp`, `H_Srp` and `classes`. `regions` and
+    `surface` are drawn under the samples. `note` leads the footnote. `size` is the width and height in inches.
+    """
+    content = gather_content(results, regions, surface)
+    frame = MapFrame(*content.outline())
+    shown = content.choose(elements, 2 if frame.is_world else 4)
+    if len(shown) > MAX_PANELS:
+        raise GeoMLError(f"A map has at most {MAX_PANELS} panels; choose fewer elements.")
+    mobile = [name for name in shown if name not in content.shares]
+    columns = _column_count(len(shown), frame)
+    if size:
+        columns = max(int(min(columns, size[0] / 2)), 1)
+    sheet = Sheet(len(shown), columns, height=0.1, size=size)
+    largest_pie = float(np.clip(120 / np.sqrt(len(content.places.names)), 4, 15)) if content.places else 0
+    footnote = f"{caption(content, note)}\n{method_notes(content, mobile)} {_drawing_note(content, frame)}"
+    below = (4 if frame.is_world else _TICKS) + _KEY * bool(mobile) + _KEY * (len(mobile) < len(shown))
+    legend = _legend(content, mobile, [content.shares[name] for name in shown if name not in mobile])
+    figure = sheet.finish(title or "", legend, footnote, below=below, above=_HEADING, beside=_GAP, between=_GAP - 4)
+    if size is None:
+        _stretch(sheet, frame.aspect)
+
+    panel_size = np.array(sheet.panels[0].bbox.size) / figure.dpi * 72
+    frame.fit(panel_size, 14 + largest_pie)
+    areas = {
+        id(layer): frame.paths(layer.shapes) for layer in content.layers if layer.shapes is not None
+    }  # projected once for all panels
+    most = max([1, *(int(content.shares[name].counts.max()) for name in shown if name not in mobile)])
+    for place, (ax, name) in enumerate(zip(sheet.panels, shown, strict=True)):
+        frame.draw(ax, label_left=place % columns == 0, label_below=place + columns >= len(shown))
+        frame.draw_scale_bar(ax)
+        heading = view_label(name) if name in mobile else content.shares[name].title
+        letter = f"({ascii_lowercase[place]}) " if len(shown) > 1 else ""
+        ax.set_title(letter + heading, loc="left", size=LABEL_SIZE, color=INK, pad=3, y=1)
+        if name in mobile:
+            _draw_mobility(ax, frame, content, name, areas, panel_size)
+        elif places := content.places:
+            if places.shapes is not None:
+                symbols.draw_areas(ax, areas[id(places)], None)
+            shares = content.shares[name]
+            symbols.draw_shares(ax, frame, places, shares, symbols.pie_radii(shares.counts, most, largest_pie))
+
+    corner = sheet.panels[(sheet.rows - 1) * columns].bbox.p0 / figure.dpi * 72 - (0, below)
+    if mobile:
+        _draw_colour_bar(_strip(figure, corner + np.array([0, 15]), (min(250, sheet.width), 7)))
+    if len(mobile) < len(shown):
+        strip = _strip(figure, corner + np.array([0, _KEY * bool(mobile) + 2]), (250, _KEY - 4))
+        _draw_pie_sizes(strip, most, largest_pie)
+    if not frame.is_world and sheet.width > 330:
+        draw_locator(_strip(figure, corner + np.array([sheet.width - 68, 0]), (68, _KEY)), frame)
+    return figure
+
+
+def _stretch(sheet: Sheet, aspect: float) -> None:
+    """Make the figure as tall as panels of this shape need, keeping the margins."""
+    figure, margins = sheet.figure, sheet.figure.subplotpars
+    (width, height), before = np.array(sheet.panels[0].bbox.size) / figure.dpi, figure.get_figheight()
+    wanted = min(width * aspect, _TALLEST_PANEL)
+    figure.set_figheight(after := before + sheet.rows * (wanted - height))
+    figure.subplots_adjust(
+        bottom=margins.bottom * before / after,
+        top=1 - (1 - margins.top) * before / after,
+        hspace=margins.hspace * height / wanted,
+    )
+
+
+def _column_count(panels: int, frame: MapFrame) -> int:
+    if frame.aspect < 0.55:
+        return 1 if panels <= 3 else 2
+    return panels if panels <= 3 else 2 if panels <= 6 else 3
+
+
+def _draw_mobility(
+    ax: Axes, frame: MapFrame, content: MapContent, element: str, areas: dict[int, list], panel_size: np.ndarray
+) -> None:
+    if surface := content.surfaces.get(element):
+        symbols.draw_surface(ax, frame, surface)
+    if regions := content.regions:
+        if regions.shapes is None:
+            symbols.draw_samples(ax, frame, regions, element, 5.5, 3, named=True)
+        else:
+            symbols.draw_areas(ax, areas[id(regions)], None if surface else regions.styles(element))
+    if samples := content.samples:
+        radius = np.clip(0.25 * np.sqrt(panel_size.prod() / len(samples.table)), 2.2, 3.2)
+        symbols.draw_samples(ax, frame, samples, element, radius * (0.75 if regions or surface else 1), 5)
+
+
+def _drawing_note(content: MapContent, frame: MapFrame) -> str:
+    moved = "Crowded pies are moved apart. " if content.places else ""
+    credit = "; land from Natural Earth" if len(land()) else ""
+    return f"{moved}{'Equal Earth' if frame.is_world else 'Lambert equal-area'} projection{credit}."
+
+
+def _legend(content: MapContent, elements: list[str], shares: list[Shares]) -> Legend:
+    legend: Legend = {}
+    for layer in (layer for layer in (content.samples, content.regions) if layer and elements):
+        styles = {style for name in elements for style in pd.unique(layer.styles(name))}
+        if layer.shapes is not None:
+            legend["Area within uncertainty"] = Patch(facecolor=colours.AREA_FILLS[-1], edgecolor=MUTED, linewidth=0.3)
+            if max(styles) > colours.NO_CHANGE:
+                legend["Area not judged"] = Patch(facecolor="none", edgecolor=MUTED, linewidth=0.3)
+            continue
+        for symbol in (colours.map_symbols()[style] for style in sorted(styles) if style >= colours.NO_CHANGE):
+            style = symbols.symbol_style(symbol)
+            look = marks(style["marker"], symbol["outline"], size=6.4 * symbol["size"])
+            legend[symbol["label"]] = key(**look | {"markerfacecolor": style["facecolor"], "markeredgewidth": 0.45})
+        mixed = marks("o", INK, size=7) | {"fillstyle": "right", "markeredgewidth": 0.4}
+        legend["Several samples, a sector each"] = key(
+            **mixed | {"markerfacecolor": colours.MOBILITY_COLOURS[-2], "markerfacecoloralt": GREY}
+        )
+        for kind, (call, colour) in enumerate(zip(("gain", "loss"), symbols.HOT_SPOT_COLOURS, strict=True), 1):
+            if any((layer.hot_spots(name) == kind).any() for name in elements):
+                legend[f"Hot spot of {call}"] = key(**marks("o", colour, size=9) | {"markeredgewidth": 0})
+    if content.surfaces.keys() & elements:
+        legend["Area within uncertainty"] = Patch(facecolor=colours.AREA_FILLS[-1], edgecolor=MUTED, linewidth=0.3)
+    for name in (name for view in shares for name in view.sectors):
+        patch = Patch(facecolor=colours.cluster_colour(name), edgecolor=INK, linewidth=0.4)
+        legend[colours.CLASS_LABELS.get(name, name)] = patch
+    if any((view.counts == 0).any() for view in shares):
+        legend["None here"] = key(**marks("o", MUTED, filled=False, size=2.3))
+    return legend
+
+
+def _strip(figure: Figure, corner: np.ndarray, size: tuple[float, float]) -> Axes:
+    """Axes for a key, placed and scaled in points."""
+    inches = TransformedBbox(Bbox.from_bounds(*corner / 72, *np.array(size) / 72), figure.dpi_scale_trans)
+    ax = figure.add_axes(inches.transformed(figure.transFigure.inverted()).bounds)
+    ax.set(xlim=(0, size[0]), ylim=(0, size[1]), xticks=[], yticks=[])
+    ax.spines[:].set(linewidth=0.5, color=INK)
+    return ax
+
+
+def _draw_colour_bar(ax: Axes) -> None:
+    (_, width), (_, height) = ax.get_xlim(), ax.get_ylim()
+    edges = np.linspace(0, width, len(colours.MOBILITY_COLOURS) + 1)
+    ax.bar(edges[:-1], height, edges[1], align="edge", color=colours.MOBILITY_COLOURS, linewidth=0)
+    times = "×" if width > 220 else ""
+    ax.set_xticks(edges[1:-1], [f"{times}{value:g}" for value in colours.MOBILITY_BREAKS])
+    ax.tick_params(labelsize=NOTE_SIZE, length=2, width=0.5, pad=1.5, color=INK, labelcolor=INK)
+    for text, side in (("Loss", "left"), (MOBILITY_LABEL if width > 180 else "Mobility", "center"), ("Gain", "right")):
+        ax.set_title(text, loc=side, size=TICK_SIZE, color=INK, pad=3, y=1)  # type: ignore[arg-type]
+
+
+def _draw_pie_sizes(ax: Axes, most: int, largest: float) -> None:
+    ax.set_axis_off()
+    middle, x = ax.get_ylim()[1] / 2, 44.0
+    ax.text(0, middle, "Analyses", size=TICK_SIZE, color=INK, va="center")
+    counts = colours.pie_key(most)
+    for count, radius in zip(counts, symbols.pie_radii(counts, most, largest), strict=True):
+        ax.scatter(x + radius, middle, (2 * radius) ** 2, "white", edgecolors=INK, linewidths=0.4, clip_on=False)
+        ax.text(x + 2 * radius + 3, middle, f"{count:,}", size=TICK_SIZE, color=INK, va="center")
+        x += 2 * radius + 14 + 5 * len(f"{count:,}")

@@ -1,0 +1,100 @@
+"""An interactive map of results."""
+
+from collections.abc import Iterable
+from functools import cache
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+import folium
+import pandas as pd
+import shapely
+import xyzservices
+
+from geoml_backend.errors import GeoMLError
+from geoml_backend.figures.common.colours import AREA_FILLS, SECTOR_ORDER, colour_scheme, map_symbols
+from geoml_backend.figures.maps.content import gather_content, is_spots
+from geoml_backend.figures.maps.geography import land, middle_longitude, near
+from geoml_backend.figures.maps.notes import caption, method_notes
+from geoml_backend.figures.maps.web import payload
+from geoml_backend.figures.maps.web.page import ResultLayers
+
+if TYPE_CHECKING:
+    from geoml_backend.spatial.raster import Surface
+
+MAX_SAMPLES = 300_000
+# These need no key and no Referer, which a file on disk cannot send; OpenStreetMap's and CARTO's tiles do.
+_BASE_MAPS = {
+    "Light grey": "Esri.WorldGrayCanvas",
+    "Topography": "Esri.WorldTopoMap",
+    "Satellite": "Esri.WorldImagery",
+}
+
+
+def web_map(
+    results: pd.DataFrame,
+    *,
+    regions: pd.DataFrame | None = None,
+    surface: "Surface | Iterable[Surface] | None" = None,
+    element: str | None = None,
+    title: str | None = None,
+    note: str | None = None,
+    m: folium.Map | None = None,
+) -> folium.Map:
+    """Map the results of either science, or of `summarize_regions`. `.save()` writes one file that opens offline.
+
+    `regions` and `surface` (one, or one for each of several elements) become further layers. `element` is the one
+    shown first. `note` goes under the title, for credit or caveats. `m` is a map of your own to draw on; it keeps its
+    base maps, and its view if you gave it a location.
+
+    The file holds the names, positions, depths, analyses and results that it shows, and no other column.
+    """
+    if m is not None and not isinstance(m, folium.Map):
+        raise GeoMLError("`m` must be a folium.Map.")
+    if len(results) > MAX_SAMPLES and not is_spots(results):
+        raise GeoMLError(f"A web map holds at most {MAX_SAMPLES:,} rows; map their regions, or draw a static map.")
+    content = gather_content(results, regions, surface)
+    longitude, latitude = content.outline()
+    middle = middle_longitude(longitude)
+    longitude = near(longitude, middle)
+    title = title or ("Mass transfer" if content.elements else "Serpentine")
+    data = {
+        "title": title,
+        "caption": caption(content, note),
+        "notes": method_notes(content, content.elements),
+        "scheme": colour_scheme() | {"styles": map_symbols(), "fills": AREA_FILLS, "sectorOrder": SECTOR_ORDER},
+        "first": content.choose(element, 1)[0],
+        "views": payload.views_payload(content),
+        "elements": payload.elements_payload(content),
+        "samples": content.samples and payload.table_payload(content.samples, middle, is_samples=True),
+        "regions": content.regions and payload.table_payload(content.regions, middle, is_samples=False),
+        "pies": payload.pies_payload(content, middle),
+        "surfaces": [payload.surface_payload(one, middle) for one in content.surfaces.values()],
+        "bounds": [[latitude.min(), longitude.min()], [latitude.max(), longitude.max()]],
+        "fit": m is None or list(m.location) == [0, 0],
+        "backdrop": _backdrop() if m is None else None,
+    }
+    if m is None:
+        m = folium.Map(tiles=None, zoom_control=False, font_size="12px")
+        m.options.update(max_zoom=20, fade_animation=False)
+        folium.Figure(title=escape(title)).add_child(m)
+    ResultLayers(data).add_to(m)
+    return m
+
+
+@cache
+def _backdrop() -> dict[str, Any]:
+    providers = {name: xyzservices.providers.query_name(source) for name, source in _BASE_MAPS.items()}
+    return {
+        "land": [
+            [shapely.get_coordinates(ring).round(2).tolist() for ring in shapely.get_rings(part)] for part in land()
+        ],
+        "baseMaps": [
+            {
+                "name": name,
+                "url": provider.build_url(),
+                "attribution": provider.html_attribution,
+                "maxNativeZoom": provider.get("max_zoom", 17),
+            }
+            for name, provider in providers.items()
+        ],
+    }

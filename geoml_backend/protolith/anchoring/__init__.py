@@ -1,0 +1,1 @@
+"""Correcting estimates with fresh samples of the same suite."""

@@ -1,0 +1,85 @@
+"""Finding the fresh samples that a user gives, and the suite that each belongs to."""
+
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from geoml_backend.errors import GeoMLError, name_some, warn
+from geoml_backend.protolith.anchoring.anchors import Anchors, FreshRocks
+from geoml_backend.protolith.basis import Basis, log_contents
+from geoml_backend.protolith.inputs import MIN_INPUTS, keep_only, places, rows_by_label
+from geoml_backend.protolith.learning.estimator import Estimator
+from geoml_backend.protolith.model import ProtolithModel
+from geoml_backend.protolith.rare_earths import without_kinks
+from geoml_backend.tables.columns import find_column
+from geoml_backend.tables.standard import standardize
+
+# A second table, the name of a column that marks rows, or a True or False for each row.
+Fresh: TypeAlias = pd.DataFrame | str | pd.Series | np.ndarray | list[bool]
+
+NO_SUITE = -1
+MAX_FRESH_PER_SUITE = 200
+_YES = {"true", "1", "yes", "y", "x", "fresh", "unaltered", "least altered", "least-altered"}
+_NO = {"", "false", "0", "no", "n", "-", "altered"}
+
+
+def find_anchors(
+    samples: pd.DataFrame, fresh: Fresh, suite: str | None, model: ProtolithModel, inputs: list[str]
+) -> tuple[Anchors, np.ndarray]:
+    """The usable fresh samples by suite, and the suite of each row of `samples`."""
+    estimator = model.contents
+    if model.contents_anchoring is None or not isinstance(estimator, Estimator):
+        raise GeoMLError(f"The model '{model.name}' cannot use fresh samples; the built-in one can.")
+    if isinstance(fresh, pd.DataFrame):
+        table, _ = without_kinks(standardize(fresh), "fresh samples")
+    else:
+        table = samples[_marks(samples, fresh)]
+    if table.empty:
+        raise GeoMLError("No fresh samples were found; mark their rows with yes, x, 1 or fresh.")
+    basis = Basis.of(table)
+    basis.note_loi("fresh samples")
+    logs = log_contents(table, estimator.outputs, basis.scale)
+    immobile = logs[:, places(estimator.inputs, estimator.outputs)]
+    chosen = keep_only(immobile, inputs, estimator.inputs)
+    judged_on = np.where((~np.isnan(chosen)).sum(axis=1, keepdims=True) >= MIN_INPUTS, chosen, immobile)
+    usable = ((~np.isnan(immobile)).sum(axis=1) >= MIN_INPUTS) & ~model.reference_range.outside(judged_on)
+    if not usable.any():
+        raise GeoMLError("No fresh sample can be used, as each lacks two immobile elements or is unlike any basalt.")
+    if not usable.all():
+        names = name_some(table["sample"][~usable].unique())
+        warn(f"These fresh samples are not used, as they lack immobile elements or are unlike any basalt: {names}.")
+
+    fresh_suites, names = pd.factorize(_suite_labels(table, suite)[usable])
+    rows_of_suite = [rows for rows in rows_by_label(fresh_suites) if fresh_suites[rows[0]] != NO_SUITE]
+    if any(len(rows) > MAX_FRESH_PER_SUITE for rows in rows_of_suite):
+        raise GeoMLError(
+            f"A suite may have at most {MAX_FRESH_PER_SUITE} fresh samples; name a suite column, or choose fewer."
+        )
+    labels = _suite_labels(samples, suite)
+    suites = names.get_indexer(labels)
+    if (suites == NO_SUITE).any():
+        names = name_some(labels[suites == NO_SUITE].fillna("(blank)").unique())
+        warn(f"These suites have no fresh sample, and are compared with young basalts at large: {names}.")
+    return Anchors(FreshRocks.of(logs[usable], estimator), rows_of_suite), suites
+
+
+def _marks(samples: pd.DataFrame, fresh: Fresh) -> np.ndarray:
+    marks = samples[find_column(samples, fresh)] if isinstance(fresh, str) else pd.Series(fresh)
+    if len(marks) != len(samples):
+        raise GeoMLError("Give the fresh samples as a table, the name of a column, or a True or False for each row.")
+    if isinstance(fresh, pd.Series) and not fresh.index.equals(samples.index):
+        raise GeoMLError("The series that marks the fresh samples must have the index of the table.")
+    words = _plain_text(marks).fillna("")
+    if len(unclear := marks[~words.isin(_YES | _NO).to_numpy()].unique()):
+        warn(f"Rows marked {name_some(unclear)} are not taken as fresh; only yes, x, 1, true and fresh are.")
+    return words.isin(_YES).to_numpy(bool)
+
+
+def _suite_labels(table: pd.DataFrame, suite: str | None) -> pd.Series:
+    return pd.Series("", table.index, "string") if suite is None else _plain_text(table[find_column(table, suite)])
+
+
+def _plain_text(values: pd.Series) -> pd.Series:
+    """The same text for 1, 1.0 and '1 ', since two tables seldom agree on types."""
+    return values.astype("string").str.strip().str.casefold().str.removesuffix(".0")

@@ -1,0 +1,59 @@
+"""Any subset of the inputs as features of one fixed length."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from geoml_backend.protolith.inputs import patterns_of
+
+_EM_STEPS = 12
+_RIDGE = 1e-4
+_FEATURE_LIMIT = 5.0
+
+
+def padded(covariance: np.ndarray, patterns: np.ndarray) -> np.ndarray:
+    """For each pattern, the covariance of its known columns, with the identity in place of the others."""
+    return np.where(patterns[:, :, None] & patterns[:, None, :], covariance, np.eye(len(covariance)))
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Fills gaps as one Gaussian would, and removes the strong correlations between elements."""
+
+    mean: np.ndarray
+    covariance: np.ndarray
+    axes: np.ndarray  # stored, as the sign of an eigenvector varies between machines
+    n_settings: int
+
+    def completed(self, logs: np.ndarray) -> np.ndarray:
+        patterns, pattern_of_row = patterns_of(logs)
+        known = np.where(np.isnan(logs), 0, logs - self.mean)
+        regressions = self._regressions(patterns)
+        if len(patterns) == 1:
+            return self.mean + known @ regressions[0]
+        return self.mean + (known[:, None] @ regressions[pattern_of_row])[:, 0]
+
+    def _regressions(self, patterns: np.ndarray) -> np.ndarray:
+        return np.linalg.solve(padded(self.covariance, patterns), patterns[:, :, None] * self.covariance)
+
+    def features(self, logs: np.ndarray, settings: np.ndarray) -> np.ndarray:
+        scores = (self.completed(logs) - self.mean) @ self.axes
+        flags = 0.5 - np.isnan(logs), settings[:, None] == np.arange(self.n_settings)
+        return np.hstack([scores.clip(-_FEATURE_LIMIT, _FEATURE_LIMIT), *flags])
+
+    @classmethod
+    def fit(cls, logs: np.ndarray, n_settings: int) -> Self:
+        low, mean, high = np.nanpercentile(logs, [16, 50, 84], axis=0)
+        spread = np.maximum((high - low) / 2, 0.01)
+        logs = np.where(np.abs(logs - mean) < 4.5 * spread, logs, np.nan)  # unit slips would swamp the covariance
+        patterns, pattern_of_row = patterns_of(logs)
+        covariance = np.diag(spread**2)
+        for _ in range(_EM_STEPS):
+            step = cls(mean, covariance, np.eye(len(mean)), n_settings)
+            completed = step.completed(logs)
+            explained = covariance @ step._regressions(patterns)
+            unexplained = covariance - np.average(explained, axis=0, weights=np.bincount(pattern_of_row))
+            mean, covariance = completed.mean(axis=0), np.cov(completed.T) + unexplained + np.diag(_RIDGE * spread**2)
+        variances, directions = np.linalg.eigh(covariance / np.outer(spread, spread))
+        return cls(mean, covariance, directions / np.sqrt(variances) / spread[:, None], n_settings)

@@ -1,0 +1,45 @@
+"""The tectonic setting that a rock's immobile elements suggest."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from geoml_backend.protolith.learning.encoding import Encoder
+from geoml_backend.protolith.learning.network import Architecture, Epoch, Network
+from geoml_backend.protolith.reference.rocks import Reference, draw_input_sets
+from geoml_backend.protolith.tectonic_settings import NOT_GIVEN
+
+_SHAPE = Architecture(hidden=(64, 64), epochs=40, weight_decay=0.3)
+
+
+@dataclass(frozen=True)
+class SettingClassifier:
+    encoder: Encoder
+    network: Network
+
+    def probabilities(self, logs: np.ndarray) -> np.ndarray:
+        return _softmax(self.network.outputs(_features(self.encoder, logs)))
+
+    @classmethod
+    def fit(cls, reference: Reference, encoder: Encoder, rng: np.random.Generator) -> Self | None:
+        if len(reference.settings) < 2:
+            return None
+        labelled = reference.setting_codes != NOT_GIVEN
+        logs, weights = reference.columns(reference.inputs)[labelled], reference.weights[labelled, None]
+        truth = np.eye(len(reference.settings))[reference.setting_codes[labelled]]
+
+        def draw_epoch() -> Epoch:
+            features = _features(encoder, np.where(draw_input_sets(reference.inputs, len(logs), rng), logs, np.nan))
+            return features, lambda rows, outputs: (_softmax(outputs) - truth[rows]) * weights[rows]
+
+        return cls(encoder, Network.fit(draw_epoch, len(reference.settings), _SHAPE, rng))
+
+
+def _features(encoder: Encoder, logs: np.ndarray) -> np.ndarray:
+    return encoder.features(logs, np.full(len(logs), NOT_GIVEN))
+
+
+def _softmax(scores: np.ndarray) -> np.ndarray:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)

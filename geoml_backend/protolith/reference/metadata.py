@@ -1,0 +1,42 @@
+"""What the text columns of a GEOROC, PetDB or user's table say about each reference rock."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from geoml_backend.errors import GeoMLError
+from geoml_backend.protolith.tectonic_settings import setting_named
+
+
+def columns_like(samples: pd.DataFrame, *patterns: str) -> list[pd.Series]:
+    """The columns whose letters match, in the order of the patterns."""
+    letters = [re.sub("[^a-z]", "", str(name).lower()) for name in samples.columns]
+    found = [place for pattern in patterns for place, name in enumerate(letters) if re.fullmatch(pattern, name)]
+    return [samples.iloc[:, place] for place in found]
+
+
+def publications_of(samples: pd.DataFrame) -> pd.Series:
+    found = columns_like(samples, "publications?", "citations?", "references?", "doi", "study", "authors?")
+    found = [column for column in found if column.notna().any()]
+    if not found:
+        raise GeoMLError(
+            "Validation is by publication, so the table needs a publication, citation or reference column."
+        )
+    # GEOROC lists every paper on a sample, as [12][345]; the first one stands for them.
+    return found[0].astype("string").str.strip().str.replace(r"^(\[\d+\])\s*\[.*", r"\1", regex=True).fillna("unknown")
+
+
+def settings_of(samples: pd.DataFrame) -> pd.Series:
+    """Standard names of the settings; missing where the table gives none that GeoML knows."""
+    for column in columns_like(samples, "(tectonic|geologic|geological)?setting"):
+        return column.astype(object).map({label: setting_named(label) for label in column.dropna().unique()})
+    return pd.Series(None, index=samples.index, dtype=object)
+
+
+def suites_of(samples: pd.DataFrame) -> np.ndarray:
+    """A number for each suite: the table's own, or else each publication's rocks of one setting."""
+    suites = publications_of(samples).to_numpy(str) + settings_of(samples).to_numpy(str).astype(object)
+    for column in columns_like(samples, "suite")[:1]:
+        suites = suites + column.to_numpy(str)
+    return pd.factorize(suites)[0]

@@ -1,0 +1,1 @@
+"""Compositional clusters within each class."""

@@ -1,0 +1,90 @@
+"""The fitted clusters of one class, and the file that keeps them."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from geoml_backend.files import FilePath
+from geoml_backend.model_file import read_model, write_model
+from geoml_backend.serpentine.clusters.log_ratios import LogRatioSpace, without_rounding
+from geoml_backend.serpentine.clusters.partition import Partition, best_count, fit_partition, stability, survey_counts
+from geoml_backend.serpentine.columns import CLASSES, OXIDES
+
+KIND, FORMAT_VERSION = "serpentine clusters", 1
+
+_MOST_FITTED_SPOTS = 10_000
+_SUBSTITUENTS = [OXIDES.index(name) for name in ("TiO2", "Al2O3", "Cr2O3", "FeOT", "MnO", "NiO")]
+# A standard deviation of the first component: a factor of 1.8 in oxide ratios, far beyond analytical scatter.
+_WIDE_SPREAD = 0.6
+
+
+@dataclass(frozen=True)
+class ClassClusters:
+    space: LogRatioSpace
+    partition: Partition
+    report: dict[str, Any]  # plain JSON: how the clusters were found, and how stable they are
+
+
+def fit_clusters(
+    oxides: np.ndarray, limits: np.ndarray, shaping: np.ndarray, *, k: int | None, method: str, paper_zeros: bool
+) -> tuple[ClassClusters, np.ndarray]:
+    """Fit clusters to the `shaping` spots and number them by their size over all; also gives all spots' components."""
+    rng = np.random.default_rng(0)
+    # Sorted before they are shuffled, so that the order of the table's rows does not matter.
+    rows = np.flatnonzero(shaping)[np.lexsort(np.hstack([limits, oxides])[shaping].T)]
+    rows = rng.permutation(rows)[:_MOST_FITTED_SPOTS]
+    space = LogRatioSpace.fit(oxides[rows], limits[rows], paper_zeros)
+    points = space.components(oxides, limits)
+
+    unrounded = space.components(without_rounding(oxides[rows], rng), limits[rows])
+    survey = survey_counts(unrounded, method)
+    # Where k was chosen on the unrounded points, other points could give other clusters than those that were tested.
+    fitted = points[rows] if k else unrounded
+    partition = fit_partition(fitted, k or best_count(survey, _is_wide_trend(oxides[rows], unrounded)), method)
+    sizes = np.bincount(partition.assign(points), minlength=len(partition.centres))
+    partition = partition.reordered(np.lexsort([partition.centres[:, 0], -sizes])[: np.count_nonzero(sizes)])
+    report = {
+        "k": len(partition.centres),
+        "k_from": "user" if k else "silhouette",
+        "separated": any(entry["separated"] and entry["k"] == len(partition.centres) for entry in survey),
+        "method": method,
+        "n_fitted": len(rows),
+        "oxides": [OXIDES[index] for index in space.used],
+        "explained_variance": space.explained.round(4).tolist(),
+        "silhouettes": survey,
+        "stability": stability(fitted, partition, method).round(3).tolist(),
+    }
+    return ClassClusters(space, partition, report), points
+
+
+def _is_wide_trend(oxides: np.ndarray, points: np.ndarray) -> bool:
+    """Whether compositions range widely, with measured oxides that vary together, as noise in each of them does not."""
+    measured = pd.DataFrame(oxides[:, _SUBSTITUENTS]).where(lambda values: values > 0)
+    has = measured.notna().to_numpy(float)
+    correlation = np.triu(measured.corr("spearman").abs().fillna(0).to_numpy(), 1)
+    together = (correlation > 0.3) & (correlation * np.sqrt(has.T @ has) > 3.8)
+    return bool(points[:, 0].std() > _WIDE_SPREAD and together.any())
+
+
+def write_clusters(path: FilePath, clusters: dict[str, ClassClusters]) -> None:
+    def plain(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+        return {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in fields}
+
+    write_model(path, KIND, FORMAT_VERSION, {name: asdict(kept, dict_factory=plain) for name, kept in clusters.items()})
+
+
+def read_clusters(path: FilePath) -> dict[str, ClassClusters]:
+    def build(stored: dict[str, Any]) -> ClassClusters:
+        space, partition = (
+            {name: np.array(value) for name, value in dict(stored[part]).items()} for part in ("space", "partition")
+        )
+        clusters = ClassClusters(LogRatioSpace(**space), Partition(**partition), stored["report"])  # type: ignore[arg-type]
+        # A trial run, so that damage is reported as the file's.
+        clusters.partition.assign(clusters.space.components(np.ones((1, len(OXIDES))), np.zeros((1, len(OXIDES)))))
+        return clusters
+
+    return read_model(
+        path, KIND, FORMAT_VERSION, lambda content: {name: build(content[name]) for name in CLASSES if name in content}
+    )

@@ -1,0 +1,145 @@
+"""Compositional clusters within each serpentine class."""
+
+from numbers import Integral
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from geoml_backend.errors import GeoMLError, warn
+from geoml_backend.files import FilePath
+from geoml_backend.model_file import check_model_output
+from geoml_backend.results import record_step
+from geoml_backend.serpentine.classification import classify_serpentine
+from geoml_backend.serpentine.clusters.cluster_model import ClassClusters, fit_clusters, read_clusters, write_clusters
+from geoml_backend.serpentine.clusters.partition import METHODS
+from geoml_backend.serpentine.columns import CLASSES, CLUSTER_COLUMNS, COMPONENT_COLUMNS, NOT_SERPENTINE, with_columns
+from geoml_backend.serpentine.formula import analyses_of
+from geoml_backend.serpentine.labels import class_codes, locality_column, place_names, read_labels
+from geoml_backend.tables.standard import standardize
+
+ZEROS = ("below_detection", "paper")
+FEWEST_SPOTS = 10
+FEWEST_PER_LOCALITY = 10
+LARGEST_K = 20
+
+
+def cluster_serpentine(
+    spots: pd.DataFrame,
+    *,
+    locality: str | None = None,
+    class_column: str | None = None,
+    k: int | None = None,
+    method: str = "kmeans",
+    zeros: str = "below_detection",
+    clusters: FilePath | None = None,
+    save_clusters: FilePath | None = None,
+) -> pd.DataFrame:
+    """Add `serpentine_cluster` and the three principal components in which the clusters were found.
+
+    Spots that have neither a class nor a `class_column` are classified first.
+
+    locality: column of localities, by default one so headed; those with under 10 analyses do not shape the clusters.
+    class_column: the user's own labels, which take the place of the predicted class and give `serpentine_label`.
+    k: clusters in each class; by default from the silhouette, or one where the spots are uniform.
+    method: "kmeans" or "mixture" (Gaussian).
+    zeros: "below_detection" imputes them; "paper" replaces them by 0.0001, as Ji et al. do.
+    clusters, save_clusters: a file of fitted clusters to apply, or to write.
+    """
+    _check_options(k, method, zeros)
+    if clusters is not None and (k, method, zeros) != (None, METHODS[0], ZEROS[0]):
+        raise GeoMLError("Saved clusters are applied as they were fitted, so k, method and zeros cannot be set.")
+    if save_clusters is not None:
+        check_model_output(save_clusters)
+    labels = None if class_column is None else read_labels(spots, class_column)
+    results = standardize(spots.drop(columns=list(CLUSTER_COLUMNS), errors="ignore"))
+    if labels is None and "serpentine_class" not in results:
+        results = classify_serpentine(results)
+    locality = locality_column(results, locality)
+    analyses = analyses_of(results)
+
+    classes, trusted = _classes(results, labels)
+    classes[~((analyses["SiO2"] > 0) & (analyses["MgO"] > 0))] = -1
+    well_sampled = _well_sampled(results[locality], classes >= 0) if locality else trusted
+
+    fitted: dict[str, ClassClusters] = {} if clusters is None else read_clusters(clusters)
+    names: list[str] = []
+    codes, components = np.full(len(results), -1), np.full((len(results), len(COMPONENT_COLUMNS)), np.nan)
+    for code, name in enumerate(CLASSES):
+        rows = np.flatnonzero(classes == code)
+        if not len(rows):
+            continue
+        oxides, limits = analyses.oxides[rows], analyses.limits[rows]
+        if name in fitted:
+            points = fitted[name].space.components(oxides, limits)
+        elif clusters is not None:
+            warn(f"{clusters} holds no {name} clusters; the {len(rows):,} {name} spots keep their class only.")
+            continue
+        elif (shaping := _shaping_spots(name, trusted[rows], well_sampled[rows], k)).any():
+            fitted[name], points = fit_clusters(
+                oxides, limits, shaping, k=k and int(k), method=method, paper_zeros=zeros == "paper"
+            )
+        else:
+            continue
+        codes[rows] = len(names) + fitted[name].partition.assign(points)
+        components[rows, : points.shape[1]] = points
+        names += [f"{name[0]}_{number + 1}" for number in range(len(fitted[name].partition.centres))]
+
+    added = {"serpentine_cluster": pd.Categorical.from_codes(codes, names)}
+    if labels is not None:
+        added["serpentine_label"] = pd.Categorical.from_codes(np.where(trusted, classes, -1), CLASSES)
+    results = with_columns(results, added | dict(zip(COMPONENT_COLUMNS, components.T, strict=True)))
+    record_step(
+        results,
+        "clusters",
+        locality=locality,
+        class_column=class_column,
+        zeros="paper" if any(kept.space.paper_zeros for kept in fitted.values()) else ZEROS[0],
+        applied=None if clusters is None else Path(clusters).name,
+        classes={name: kept.report for name, kept in fitted.items()},
+    )
+    if save_clusters is not None:
+        if not fitted:
+            raise GeoMLError("There are too few spots to fit any clusters, so none can be saved.")
+        write_clusters(save_clusters, fitted)
+    return results
+
+
+def _check_options(k: int | None, method: str, zeros: str) -> None:
+    if k is not None and not (isinstance(k, Integral) and 1 <= k <= LARGEST_K):
+        raise GeoMLError(f"The number of clusters must be a whole number from 1 to {LARGEST_K}, not {k}.")
+    if method not in METHODS:
+        raise GeoMLError(f"The clustering method must be {' or '.join(METHODS)}, not '{method}'.")
+    if zeros not in ZEROS:
+        raise GeoMLError(f"Zeros must be treated as {' or '.join(ZEROS)}, not '{zeros}'.")
+
+
+def _classes(results: pd.DataFrame, labels: pd.Categorical | None) -> tuple[np.ndarray, np.ndarray]:
+    """Each spot's class code, and whether it may shape clusters: beside the user's labels, predictions may not."""
+    predicted = class_codes(results["serpentine_class"]) if "serpentine_class" in results else np.full(len(results), -1)
+    if labels is None:
+        return predicted, predicted >= 0
+    classes = np.where(labels.codes >= 0, labels.codes, predicted)
+    if "serpentine_status" in results:
+        refused = results["serpentine_status"].isin([NOT_SERPENTINE]).to_numpy() & (classes >= 0)
+        if refused.any():
+            warn(f"{refused.sum():,} labelled spots do not have serpentine's composition and were not clustered.")
+        classes[refused] = -1
+    return classes, labels.codes >= 0
+
+
+def _well_sampled(localities: pd.Series, classified: np.ndarray) -> np.ndarray:
+    codes = pd.factorize(place_names(localities), use_na_sentinel=False)[0]
+    return np.bincount(codes, classified)[codes] >= FEWEST_PER_LOCALITY
+
+
+def _shaping_spots(name: str, trusted: np.ndarray, well_sampled: np.ndarray, k: int | None) -> np.ndarray:
+    """The spots of one class that shape its clusters; none where there are too few."""
+    needed = max(FEWEST_SPOTS, 3 * (k or 1))
+    if trusted.sum() < needed:
+        warn(f"Too few {name} spots to cluster ({trusted.sum()}; {needed} are needed), so they keep their class only.")
+        return np.zeros_like(trusted)
+    if (trusted & well_sampled).sum() < needed:
+        warn(f"Few {name} spots come from localities with {FEWEST_PER_LOCALITY} analyses, so all shape the clusters.")
+        return trusted
+    return trusted & well_sampled

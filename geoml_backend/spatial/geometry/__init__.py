@@ -1,0 +1,1 @@
+"""Points, hexagons and polygons on the globe."""

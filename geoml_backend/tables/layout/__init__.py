@@ -1,0 +1,1 @@
+"""Finding the samples among a file's titles, notes and other rows."""

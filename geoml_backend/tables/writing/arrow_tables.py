@@ -1,0 +1,78 @@
+"""A result frame as an Arrow table that every output format can hold."""
+
+from dataclasses import dataclass
+
+import geopandas as gpd
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from geoml_backend.tables.cells import matches
+from geoml_backend.tables.columns import free_name, unique_names
+from geoml_backend.tables.formats.stamp import STAMP_NAME, Stamp
+from geoml_backend.tables.headers import AS_GIVEN
+from geoml_backend.tables.standard import STANDARD_COLUMNS
+
+
+@dataclass(frozen=True)
+class Output:
+    table: pa.Table
+    shapes: gpd.array.GeometryArray | None
+    stamp: Stamp
+
+
+def attribute_table(frame: pd.DataFrame, geometry_name: str | None) -> pa.Table:
+    """All columns but the geometry, as numbers, booleans, dates or text. A named index is a column."""
+    levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    columns = [(name, frame.index.get_level_values(name).to_series()) for name in levels]
+    columns += [(name, column) for name, column in frame.items() if name not in (geometry_name, STAMP_NAME)]
+    return pa.table([_array(column) for _, column in columns], names=unique_names(str(name) for name, _ in columns))
+
+
+def is_on_earth(shapes: gpd.array.GeometryArray) -> bool:
+    """Whether the shapes can be given in degrees, which those of a mine's own grid cannot."""
+    return shapes.crs is not None and shapes.crs.geodetic_crs is not None
+
+
+def is_text(column: pa.ChunkedArray) -> bool:
+    return pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
+
+
+def text_like_numbers(table: pa.Table) -> list[str]:
+    """The columns of text that a reader would take for numbers, or for nothing."""
+    texts = (name for name in table.column_names if is_text(table[name]))
+    return [name for name in texts if matches(table[name].drop_null()[:50], r"^[\d\s.,eE+-]*$").all()]
+
+
+def names_apart_from_case(names: list[str]) -> dict[str, str]:
+    """New names for the columns that differ from another only by case. Standard names stay as they are."""
+    taken = {name.lower() for name in names}
+    seen, renamed = set(), {}
+    for name in sorted(names, key=lambda name: name not in (*STANDARD_COLUMNS, "sample", "latitude", "longitude")):
+        if name.lower() in seen:
+            repeat = free_name(name.lower() + AS_GIVEN, taken)
+            taken.add(repeat)
+            renamed[name] = name + repeat[len(name.lower()) :]
+        seen.add(name.lower())
+    return renamed
+
+
+def _array(column: pd.Series) -> pa.Array | pa.ChunkedArray:
+    try:
+        array = pa.array(column, from_pandas=True)
+        if pa.types.is_dictionary(array.type):
+            array = pc.cast(array, array.type.value_type)
+        kinds = (
+            pa.types.is_integer,
+            pa.types.is_floating,
+            pa.types.is_boolean,
+            pa.types.is_timestamp,
+            pa.types.is_date,
+        )
+        if any(is_kind(array.type) for is_kind in kinds):
+            return array
+        if is_text(array) or pa.types.is_null(array.type):
+            return array.cast(pa.string())
+    except (pa.ArrowException, TypeError, OverflowError):
+        pass  # a mixture, such as 0.4 and "<0.2", or objects of another kind
+    return pa.array(column.astype(object).map(str).where(column.notna().to_numpy()), pa.string(), from_pandas=True)
