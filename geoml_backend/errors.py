@@ -7,7 +7,14 @@ from collections.abc import Iterable
 
 
 class GeoMLError(ValueError):
-    """A problem that the user can fix. The message is one sentence that names the cause."""
+    """A problem that the user can fix. The message is one sentence that names the cause.
+
+    `option` is the name of the option that would fix it, if there is one.
+    """
+
+    def __init__(self, message: str, option: str | None = None) -> None:
+        super().__init__(message)
+        self.option = option
 
 
 class GeoMLWarning(UserWarning):

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from geoml_backend import __version__
 from geoml_backend.errors import GeoMLError
 from geoml_backend.files import FilePath, atomic_output, check_replaceable
+from geoml_backend.version import __version__
 
 Model = TypeVar("Model")
 

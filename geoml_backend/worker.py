@@ -11,7 +11,9 @@ messages and exactly one `report` or `error`.
     {"type": "progress", "description": ..., "done": ..., "total": ...}
     {"type": "note", "message": ...}
     {"type": "report", "summary": ..., "outputs": {...}, "details": {...}, "layers": {...}}
-    {"type": "error", "message": ..., "traceback": ...}    the traceback is empty when the user can fix the cause
+    {"type": "error", "message": ..., "traceback": ..., "option": ...}
+
+The traceback is empty when the user can fix the cause, and `option` then names the one that it concerns, if any.
 
 Whatever libraries print goes to standard error. When standard input closes, because the parent cancels or has died,
 the worker abandons its job and exits.
@@ -31,10 +33,11 @@ from dataclasses import asdict
 from queue import SimpleQueue
 from typing import Any, TextIO
 
-from geoml_backend import __version__
+from geoml_backend.catalog.declarations import QGIS
 from geoml_backend.errors import GeoMLError, GeoMLWarning
 from geoml_backend.jobs import run_job
 from geoml_backend.progress import reporting_to
+from geoml_backend.version import __version__
 
 PROTOCOL = 1
 CLEAN_UP_SECONDS = 1.0
@@ -88,9 +91,9 @@ def _answer(line: str, outgoing: TextIO) -> None:
         with warnings.catch_warnings(), reporting_to(show_progress):
             warnings.simplefilter("always", GeoMLWarning)
             warnings.showwarning = show_warning
-            _send(outgoing, "report", **asdict(run_job(request["job"], request["options"])))
+            _send(outgoing, "report", **asdict(run_job(request["job"], request["options"], QGIS)))
     except GeoMLError as error:
-        _send(outgoing, "error", message=str(error), traceback="")
+        _send(outgoing, "error", message=str(error), traceback="", option=error.option)
     except Exception as error:
         _send(outgoing, "error", message=_explain(error), traceback=traceback.format_exc())
 

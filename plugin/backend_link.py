@@ -13,7 +13,7 @@ from urllib.parse import quote
 from qgis.core import QgsApplication, QgsNetworkAccessManager
 from qgis.PyQt.QtNetwork import QNetworkProxy
 
-from .analyses import READING, Analysis, in_panel_words
+from .catalog import READING, Analysis
 from .layers.tables import WORKBOOKS, LayerTable
 from .link.environment import Environment
 from .link.watching import Cancelled, Failure, Watcher
@@ -22,7 +22,7 @@ from .link.worker import Report, Worker
 # Two backend processes, so that a long analysis holds up neither diagrams nor the reading of columns.
 ANALYSING, PREVIEWS = "analyses", "previews"
 STYLED_FORMATS = (".gpkg", ".tif", ".tiff")
-_READING_NAMES = (*(option.name for option in READING), "columns", "layer")
+_READING_NAMES = [option.name for option in READING]
 
 
 @dataclass(frozen=True)
@@ -54,23 +54,24 @@ class Backend:
         with tempfile.TemporaryDirectory(prefix="geoml-") as scratch:
 
             def reword(message: str) -> str:
-                return in_panel_words(re.sub(rf"{re.escape(scratch)}.\w+\.gpkg", "the layer", message), job)
+                """The backend knows a layer only as the file that it was copied to."""
+                return re.sub(rf"{re.escape(scratch)}.\w+\.gpkg", "the layer", message)
 
             options = _job_options(values, Path(scratch), watcher)
             try:
                 return worker.run(job, options, replace(watcher, note=lambda note: watcher.note(reword(note))))
             except Failure as failure:
-                raise Failure(reword(str(failure)), failure.details) from None
+                raise Failure(reword(str(failure)), failure.details, failure.option) from None
 
     def analyse(self, analysis: Analysis, values: dict[str, Any], output: Path, watcher: Watcher) -> Outcome:
         for option in analysis.options:
             if option.required and values.get(option.name) is None:
-                raise Failure(f"Fill in '{option.label}' first.")
+                raise Failure(f"Fill in '{option.label}' first.", option=option.name)
         for table in values.values():
             # The job protects its own inputs, but is given only a copy of this one.
             if isinstance(table, LayerTable) and table.stored and table.stored.path.resolve() == output.resolve():
                 raise Failure(f"{output} is an input of this run; choose another name for the output.")
-        report = self.run(analysis.job, {**values, "output": output}, watcher)
+        report = self.run(analysis.job, {**analysis.job_options, **values, "output": output}, watcher)
         layer = report.layers.get("results")
         legend = self.legend(output, watcher, layer) if output.suffix.lower() in STYLED_FORMATS else None
         return Outcome(report.summary, output, legend)

@@ -23,7 +23,8 @@ def files_under(folder: Path) -> dict[str, bytes]:
     return {
         name.as_posix(): path.read_bytes()
         for name, path in files.items()
-        if name.name != "ruff.toml" and not any(part.startswith((".", "__pycache__")) for part in name.parts)
+        if name.name not in ("ruff.toml", "catalog.pyi")
+        and not any(part.startswith((".", "__pycache__")) for part in name.parts)
     }
 
 
@@ -31,6 +32,8 @@ def build(folder: Path) -> Path:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     contents = {
         **files_under(ROOT / "plugin"),
+        # QGIS cannot import the backend, so the plugin gets the catalogue as a package of its own.
+        **{f"catalog/{name}": data for name, data in files_under(ROOT / "geoml_backend/catalog").items()},
         **{name: (ROOT / name).read_bytes() for name in ("metadata.txt", "LICENSE")},
         **{f"backend/geoml_backend/{name}": data for name, data in files_under(ROOT / "geoml_backend").items()},
         "backend/requirements.txt": "".join(f"{line}\n" for line in project["dependencies"]).encode(),

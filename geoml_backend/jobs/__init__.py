@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
+from geoml_backend.catalog.declarations import COMMAND_LINE
+from geoml_backend.catalog.naming import speaking_for
+
 
 @dataclass(frozen=True)
 class Report:
@@ -16,5 +19,7 @@ class Report:
     layers: dict[str, str] = field(default_factory=dict)  # role -> name of each layer written to a GeoPackage
 
 
-def run_job(name: str, options: dict[str, Any]) -> Report:
-    return import_module(f"{__name__}.{name}").run(**options)
+def run_job(name: str, options: dict[str, Any], front_end: str = COMMAND_LINE) -> Report:
+    """Messages name options as `front_end` does."""
+    with speaking_for(front_end, name):
+        return import_module(f"{__name__}.{name}").run(**options)

@@ -88,7 +88,7 @@ def _write_all(paths: dict[str, str], examples_only: bool) -> None:
             ("surface", "surface", {"results": results, "element": "Rb"}),
             ("map", "map", {"results": results, "regions": regions, "surface": surface}),
             ("map", "static_map", {"results": results, "regions": regions}),
-            ("plot_mobility", "figure", {"results": results}),
+            ("diagram", "figure", {"results": results, "figure": "mobility"}),
             ("serpentine", "spots", {"table": paths["probe"]}),
             ("map", "serpentine_map", {"results": paths["spots"]}),
         ]

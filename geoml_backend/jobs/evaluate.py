@@ -21,22 +21,22 @@ def run(
     table: str | None = None,
     reading: dict[str, Any] | None = None,
     model: str | None = None,
-    figure: str | None = None,
+    output: str | None = None,
     **options: Any,
 ) -> Report:
     """Without a table, report the cross-validation stored in the model. `options` go to `held_out_predictions`."""
     if table is None:
-        if figure or options:
+        if output or options:
             raise GeoMLError("Give a table of fresh basalts to score other inputs or settings, or to draw them.")
         stored = load_protolith_model(model)
         title = f"{stored.name}, cross-validated by publication, from {', '.join(stored.about['scored_inputs'])}."
         return Report(_describe(f"{title}\n{stored.about['credit']}".strip(), pd.DataFrame(stored.about["validation"])))
-    if figure:
+    if output:
         from geoml_backend.figures.common.style import check_figure_output, save_figure
         from geoml_backend.figures.diagrams.accuracy import plot_predicted
 
-        check_figure_output(figure)
-        protect_inputs(figure, table, model)
+        check_figure_output(output)
+        protect_inputs(output, table, model)
     basalts = read_samples(table, **(reading or {}))
     if model is None and has_split(basalts):
         chosen = train_protolith(rows_of_split(basalts, "train"), name="a model of the train rows")
@@ -44,11 +44,11 @@ def run(
         chosen = load_protolith_model(model)
     basalts = rows_of_split(basalts, "validation" if has_split(basalts) else None)
     predictions = held_out_predictions(basalts, model=chosen, **options)
-    if figure:
-        save_figure(plot_predicted(predictions[predictions["element"].isin(PAPER_ELEMENTS)]), figure)
+    if output:
+        save_figure(plot_predicted(predictions[predictions["element"].isin(PAPER_ELEMENTS)]), output)
     title = f"{chosen.name}, on {predictions.attrs['rows']:,} fresh basalts of publications that it never saw."
     title += f"\nIt would turn away {predictions.attrs['turned_away']:.1%} of them; those are scored too."
-    return Report(_describe(title, score_table(predictions)), {"figure": figure} if figure else {})
+    return Report(_describe(title, score_table(predictions)), {"figure": output} if output else {})
 
 
 def _describe(title: str, scores: pd.DataFrame) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geoml_backend import __version__
 from geoml_backend.chemistry.elements import ANALYTES
+from geoml_backend.version import __version__
 
 GAIN, LOSS, UNCHANGED, ASSUMED = "gain", "loss", "none", "assumed"
 CHANGES = (GAIN, LOSS, UNCHANGED, ASSUMED)

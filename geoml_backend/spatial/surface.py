@@ -8,7 +8,6 @@ import pyproj
 from rasterio.transform import Affine
 from scipy.ndimage import gaussian_filter
 
-from geoml_backend import __version__
 from geoml_backend.errors import GeoMLError, warn
 from geoml_backend.results import BEYOND_LIMIT, provenance
 from geoml_backend.spatial.geometry.globe import (
@@ -24,6 +23,7 @@ from geoml_backend.spatial.statistics.kriging import Kriging
 from geoml_backend.spatial.statistics.pooling import INPUT, UNCALLED, Groups, chosen_elements, evidence_of
 from geoml_backend.spatial.statistics.site_values import site_values
 from geoml_backend.spatial.survey import Survey, cubes, note_left_out, note_unplaced, search_tree
+from geoml_backend.version import __version__
 
 MIN_SITES = 5
 _MAX_SIDE, _MAX_FILLED_PIXELS = 1440, 120_000

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyproj
 
+from geoml_backend.catalog.naming import option_name
 from geoml_backend.errors import GeoMLError, name_some, warn
 from geoml_backend.files import FilePath
 from geoml_backend.tables.analytes.plausibility import report_implausible
@@ -68,14 +69,43 @@ def read_samples(
 ) -> gpd.GeoDataFrame:
     """Read analyses, or earlier results, from a text table, a workbook or a GIS layer.
 
-    The frame has every column of the file, `sample`, and the analytes under their standard names in wt% (oxides)
-    or ppm. Its geometry is empty where no position is known.
+    Parameters
+    ----------
+    path : str or path
+        The file.
+    sheet : str or int, optional
+        The sheet of a workbook, by its name or its number from 1. The default is the first that holds analyses.
+    layer : str, optional
+        The layer of a GeoPackage. The default is the latest results, or else the first with analyses.
+    crs : str, int or pyproj.CRS, optional
+        The coordinate system of eastings and northings. It is never guessed.
+    columns : dict, optional
+        What some columns hold, such as ``{"Ti": "Ti ppm", "Lab no": "sample", "Y": "ignore"}``.
+    positions : str or path, optional
+        A second table, with the positions of the samples or localities.
+    join_on : str, optional
+        The column that `positions` shares, or ``"A=B"`` if its names differ. The default is the sample or locality.
+    merge : bool
+        Whether to make one row of the rows that share a name, position, depth and material.
+    encoding : str, optional
+        The encoding of text files that are not Unicode, such as ``"cp1250"``. The default is Western European.
+    keep_standards : bool
+        Whether to keep the rows that look like blanks and reference materials.
 
-    `sheet` (a name, or a number from 1) and `layer` default to the first that holds analyses. `crs` is the
-    coordinate system of eastings and northings. `columns` says what a column holds, such as
-    `{"Ti": "Ti ppm", "Lab no": "sample", "Y": "ignore"}`. `positions` is a second table, joined on the sample or
-    locality or on the column `join_on`. `merge` makes one row of the rows that share a name, position, depth and
-    material. `encoding`, such as `cp1250`, is that of text files which are not Unicode.
+    Returns
+    -------
+    geopandas.GeoDataFrame
+        Every column of the file, ``sample``, and the analytes under their standard names in wt% (oxides) or ppm.
+        The geometry is empty where no position is known.
+
+    Examples
+    --------
+    >>> import pathlib
+    >>> import geoml_backend as gm
+    >>> _ = pathlib.Path("rocks.csv").write_text("Sample;Th (ppb);Rb\\nA1;250;<0,2\\n")
+    >>> gm.read_samples("rocks.csv")[["sample", "Th", "Rb_detection_limit"]]
+      sample    Th  Rb_detection_limit
+    0     A1  0.25                 0.2
     """
     return read_tables([path], ReadingOptions(sheet, layer, crs, columns, positions, join_on, merge, encoding))[0]
 
@@ -94,7 +124,7 @@ def read_tables(paths: Sequence[FilePath], options: ReadingOptions) -> list[gpd.
 def read_together(paths: Sequence[FilePath], options: ReadingOptions) -> list[Reading]:
     """`read_tables`, with how each column was read, and with the messages kept instead of shown."""
     if options.join_on is not None and options.positions is None:
-        raise GeoMLError("A column to join on was given, but no table of positions (--positions).")
+        raise GeoMLError(f"A column to join on needs a table of positions ({option_name('positions')}).", "positions")
     shared = ReadingOptions(crs=options.crs, columns=options.columns, encoding=options.encoding)
     places = [] if options.positions is None else [_read(options.positions, shared, is_main=False)]
     readings = [_read(paths[0], options, next(iter(places), None))]
@@ -148,7 +178,7 @@ def _read(path: FilePath, options: ReadingOptions, places: Reading | None = None
             )
     elif not table.stamp and (count := completed_by_merging(samples)):
         findings.messages.append(
-            f"Rows of the same sample were kept apart; merging them (--merge) would give {count:,} "
+            f"Rows of the same sample were kept apart; merging them ({option_name('merge')}) would give {count:,} "
             f"sample{'s' * (count > 1)} all of Th, Nb, Zr and Ti."
         )
     return Reading(samples, table, standardizer)
@@ -162,8 +192,9 @@ def require_analyses(reading: Reading, path: FilePath) -> None:
             + next(
                 iter(unread_analytes(columns.frame, columns.meanings, (), columns.refused)),
                 f"None of its columns ({name_some(columns.frame.columns)}) plainly names an element or oxide, "
-                "such as SiO2 or Zr; say what they hold with --column.",
-            )
+                f"such as SiO2 or Zr; say what they hold with {option_name('columns')}.",
+            ),
+            "columns",
         )
 
 
@@ -182,7 +213,10 @@ def _own_positions(
         table.frame, meanings, replace(findings, messages=[]) if quiet else findings, crs, table.marks or "."
     )
     if has_geometry(table.frame) and found.geometry.crs is None and not table.stamp:
-        raise GeoMLError(f"{path} does not state its coordinate system; give it with --crs, such as EPSG:32750.")
+        raise GeoMLError(
+            f"{path} does not state its coordinate system; give it with {option_name('crs')}, such as EPSG:32750.",
+            "crs",
+        )
     return found
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from geoml_backend.catalog.naming import correction
 from geoml_backend.chemistry.elements import ANALYTES, PPM_PER_PERCENT, cation_fraction
 from geoml_backend.chemistry.units import IRON_FORMS, TRACE_OXIDES, is_element, to_standard, usual_unit
 from geoml_backend.errors import GeoMLError
@@ -130,7 +131,8 @@ class Standardizer:
         if differ.any() and all(any(parse_header(str(name)).role == CONTENT for name in side) for side in sides):
             raise GeoMLError(
                 f"A second column '{source}' names other samples in {self.findings.name_rows(differ, self.frame[twin])}"
-                f'; put the tables one below the other, or if the rows do match, add --column "{twin}=ignore".'
+                f"; put the tables one below the other, or if the rows do match, give {correction(twin, 'ignore')}.",
+                "columns",
             )
 
     def _precedence(self, name: str) -> tuple[bool, bool, int, int]:

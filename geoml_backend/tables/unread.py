@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import pandas as pd
 
+from geoml_backend.catalog.naming import correction
 from geoml_backend.chemistry.units import SPECIES, split_units
 from geoml_backend.errors import name_some
 from geoml_backend.tables.analytes.content_units import CATIONS
@@ -40,7 +41,7 @@ def unread_analytes(
     name, species = next(iter(unread.items()))
     return [
         f"It is not clear what these columns hold, so they were not used: {name_some(unread, 8)}. "
-        f'Say so with --column, such as "{name}={species}"; columns with the same prefix or suffix then follow.'
+        f"Say so, as with {correction(name, species)}; columns with the same prefix or suffix then follow."
     ]
 
 
@@ -57,7 +58,7 @@ def unread_positions(frame: pd.DataFrame, meanings: Meanings) -> list[str]:
         return []
     return [
         f"These columns may hold positions, but were not used: {name_some(unread, 8)}. "
-        f'Say so with --column, such as "{unread[0]}=latitude" or "{unread[0]}=easting".'
+        f"Say which is the latitude, longitude, easting or northing, as with {correction(unread[0], 'latitude')}."
     ]
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from qgis.PyQt.QtWidgets import QWidget
 
-from ..analyses import ANALYSES, Analysis, Kind
 from ..backend_link import Backend
+from ..catalog import ANALYSES, QGIS, Analysis, Kind
 from .background import Lane
 from .form import Form
 from .widgets import Choice, plain_label, stack
@@ -19,7 +19,7 @@ class AnalysisTab(QWidget):
 
     def __init__(self, names: Sequence[str]) -> None:
         super().__init__()
-        self.forms = {name: Form(ANALYSES[name].options) for name in names}
+        self.forms = {name: Form(ANALYSES[name].options_in(QGIS)) for name in names}
         self.chooser = Choice()
         for name in names:
             self.chooser.addItem(ANALYSES[name].title, name)

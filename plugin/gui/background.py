@@ -44,6 +44,7 @@ class Lane(QObject):
     progressed = pyqtSignal(str, float)
     noted = pyqtSignal(str)
     failed = pyqtSignal(str, str)  # message, details
+    blamed = pyqtSignal(str)  # the option that would fix a failure
     cancelled = pyqtSignal()
     ended = pyqtSignal()
 
@@ -98,6 +99,7 @@ class Lane(QObject):
                 f"{thread.failure}\n{thread.failure.details}", "GeoML", Qgis.MessageLevel.Warning, notifyUser=False
             )
             self.failed.emit(str(thread.failure), thread.failure.details)
+            self.blamed.emit(thread.failure.option or "")
         elif self._deliver:
             try:
                 self._deliver(thread.result)

@@ -14,7 +14,6 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ..analyses import in_panel_words
 from .widgets import Choice, plain_label
 
 NOT_USED = "not used"
@@ -45,7 +44,7 @@ class ColumnsDialog(QDialog):
         advice = "Correct whatever is wrong; your table is not changed. Columns that are not used are carried along."
         layout = QVBoxLayout(self)
         for widget in (
-            plain_label("\n".join([advice, *(in_panel_words(note) for note in reading["notes"])])),
+            plain_label("\n".join([advice, *reading["notes"]])),
             self.table,
             buttons,
         ):

@@ -17,7 +17,7 @@ from qgis.gui import (
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QCheckBox, QComboBox, QFormLayout, QWidget
 
-from ..analyses import Kind, Option
+from ..catalog import Kind, Option
 from ..layers.tables import crs_text
 from .table_picker import TablePicker
 from .widgets import Choice, narrow, refill, stack
@@ -28,7 +28,8 @@ class Form(QWidget):
 
     changed = pyqtSignal(str)  # the option's name
 
-    def __init__(self, options: Sequence[Option], more: str = "More options") -> None:
+    def __init__(self, options: Sequence[Option], more: str = "More options", folded: bool = False) -> None:
+        """The advanced options, or all if `folded`, lie in a box with the title `more`."""
         super().__init__()
         self._options = {option.name: option for option in options}
         self.widgets: dict[str, Any] = {}
@@ -41,7 +42,7 @@ class Form(QWidget):
             widget.setToolTip(option.help)
             signal.connect(lambda *_, name=option.name: self.changed.emit(name))
             self.widgets[option.name] = widget
-            rows = advanced_rows if option.advanced else self._rows
+            rows = advanced_rows if option.advanced or folded else self._rows
             rows.addRow(*([] if option.kind is Kind.SWITCH else [option.label]), widget)
         self.more.setScrollOnExpand(False)
         self.more.setCollapsed(True)
@@ -51,6 +52,13 @@ class Form(QWidget):
 
     def add_under(self, name: str, widget: QWidget) -> None:
         self._rows.insertRow(self._rows.getWidgetPosition(self.widgets[name])[0] + 1, widget)
+
+    def point_to(self, name: str) -> None:
+        """Bring an option into view, if it is one of this form's."""
+        if name in self.widgets and self.isVisible():
+            if self.more.isAncestorOf(self.widgets[name]):
+                self.more.setCollapsed(False)
+            self.widgets[name].setFocus()
 
     def offer(self, name: str, entries: Iterable[str]) -> None:
         option, widget = self._options[name], self.widgets[name]
@@ -97,7 +105,7 @@ class Form(QWidget):
             return (round(widget.value()) if option.kind is Kind.COUNT else widget.value()) or None
         if option.kind is Kind.CRS:
             return crs_text(widget.crs())
-        if option.kind is Kind.FILE:
+        if isinstance(widget, QgsFileWidget):
             return Path(widget.filePath()) if widget.filePath() else None
         return widget.currentData()
 
@@ -130,8 +138,10 @@ def _widget_for(option: Option) -> tuple[Any, Any]:
         crs.setCrs(QgsCoordinateReferenceSystem())
         narrow(crs.findChild(QComboBox))
         return crs, crs.crsChanged
-    if option.kind is Kind.FILE:
+    if option.kind in (Kind.FILE, Kind.NEW_FILE):
         file = QgsFileWidget()
+        if option.kind is Kind.NEW_FILE:
+            file.setStorageMode(QgsFileWidget.StorageMode.SaveFile)
         file.lineEdit().setPlaceholderText(option.unset)
         return file, file.fileChanged
     box = Choice()

@@ -20,14 +20,15 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ..analyses import ANALYSES, PROTOLITH, REGIONS, SERPENTINE, Kind
 from ..backend_link import ANALYSING, PREVIEWS, Backend
+from ..catalog import ANALYSES, PROTOLITH, REGIONS, SERPENTINE, Kind
 from ..layers.project import result_layers, set_visible
 from ..layers.styles import legend_of
 from ..link.watching import Failure
 from .analysis_tabs import AnalysisTab, ProtolithTab
 from .background import Lane
 from .diagrams import DiagramView
+from .form import Form
 from .results_box import ResultsBox
 from .runs import Runs
 from .samples_box import SamplesBox
@@ -100,6 +101,8 @@ class Panel(QgsDockWidget):
         for signal in (self.views.currentChanged, *(diagram.changed for diagram in self.diagrams)):
             signal.connect(self._enable_saving)
         self.runs.lane.failed.connect(lambda *_: self._reveal(0))
+        for form in self.findChildren(Form):
+            self.runs.lane.blamed.connect(form.point_to)
         self.runs.said.connect(self.status.say)
         self.runs.added.connect(self.results.choose)
         self.runs.lane.started.connect(self._show_busy)

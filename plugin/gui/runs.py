@@ -10,12 +10,13 @@ from qgis.core import QgsProject
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 from qgis.PyQt.QtWidgets import QFileDialog, QWidget
 
-from ..analyses import ANALYSES, Analysis
 from ..backend_link import Backend, Outcome
+from ..catalog import ANALYSES, Analysis
 from ..layers.project import add_example, add_result, family_of, results_folder, unused_path
 from ..layers.styles import THEME_PROPERTY, legend_of
 from ..layers.tables import LayerTable
 from ..link.watching import Failure, Watcher
+from ..processing.parameters import file_filter
 from .background import Lane
 from .table_picker import TablePicker
 
@@ -101,7 +102,7 @@ class Runs(QObject):
     def _save(self, job: str, values: dict[str, Any], name: str, like: Analysis) -> None:
         if self.lane.is_busy():
             return
-        dialog = QFileDialog(self.parent(), f"Save the {like.title.lower()}", str(results_folder()), like.file_filter)
+        dialog = QFileDialog(self.parent(), f"Save the {like.title.lower()}", str(results_folder()), file_filter(like))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(like.formats[0])
         dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(chosen.split()[0].lower()))

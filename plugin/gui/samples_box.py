@@ -7,8 +7,8 @@ from typing import Any
 from qgis.PyQt.QtCore import Qt, QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QGroupBox, QPushButton
 
-from ..analyses import READING, Kind
 from ..backend_link import PREVIEWS, Backend
+from ..catalog import ANALYSES, QGIS, Kind
 from ..link.watching import Failure
 from .background import Lane
 from .columns_dialog import ColumnsDialog
@@ -30,7 +30,8 @@ class SamplesBox(QGroupBox):
         self.example_button = QPushButton("Load example")
         self.summary = plain_label()
         self.columns_button = QPushButton("Columns…", enabled=False)
-        self.form = Form(READING, "Positions and other reading options")
+        options = [option for option in ANALYSES["inspect"].reading_in(QGIS) if option.kind is not Kind.CORRECTIONS]
+        self.form = Form(options, "Positions and other reading options", folded=True)
         self.form.offer("encoding", ["cp1250", "cp1251", "cp1253", "cp1254", "cp1257", "shift_jis", "gbk", "cp949"])
         stack(self, self.picker, row(self.summary, self.columns_button, self.example_button), self.form)
 

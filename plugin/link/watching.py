@@ -9,11 +9,11 @@ POLL_SECONDS = 0.05
 
 
 class Failure(Exception):
-    """Work that failed. The message is for the user, the details for the log."""
+    """Work that failed. The message is for the user, the details for the log; `option` may fix it."""
 
-    def __init__(self, message: str, details: str = "") -> None:
+    def __init__(self, message: str, details: str = "", option: str | None = None) -> None:
         super().__init__(message)
-        self.details = details
+        self.details, self.option = details, option
 
 
 class Cancelled(Exception):

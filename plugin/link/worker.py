@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import sys
 import threading
 from dataclasses import dataclass, replace
@@ -76,7 +77,7 @@ class Worker:
             child.end(EXIT_SECONDS)
             raise
         if answer["type"] == "error":
-            raise Failure(answer["message"], answer["traceback"])
+            raise Failure(answer["message"], answer["traceback"], answer.get("option"))
         return Report(answer["summary"], answer["outputs"], answer["details"], answer.get("layers", {}))
 
 
@@ -94,6 +95,8 @@ def _await_answer(child: Child, watcher: Watcher) -> dict[str, Any]:
         elif message["type"] in ("report", "error"):
             return message
     code = child.end(EXIT_SECONDS)
+    if lacking := re.search(r"No module named '(\w+)'\s*$", child.last_errors()):  # before it could say so itself
+        raise Failure(f"The backend's Python lacks the module {lacking[1]}.", child.last_errors())
     raise Failure(
         f"The backend stopped unexpectedly (exit code {code}); the next run restarts it.", child.last_errors()
     )

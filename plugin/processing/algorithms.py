@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -18,23 +19,16 @@ from qgis.core import (
     QgsProcessingParameterVectorDestination,
 )
 
-from ..analyses import READING, Analysis, Kind, Option
 from ..backend_link import Backend
+from ..catalog import MODEL_FORMATS, QGIS, Analysis, Kind, Option
 from ..layers.styles import Legend, dress
 from ..layers.tables import layer_names, reload_layers_of
 from ..link.watching import Cancelled, Failure, Watcher
-from .parameters import parameter_for, value_of
+from .parameters import file_filter, parameter_for, value_of
 
 OUTPUT, SUMMARY = "OUTPUT", "SUMMARY"
 
-_TABLE_INPUTS = (
-    Option("input", "Layer of analyses", Kind.TABLE, "Points, or a table with or without coordinates."),
-    Option("file", "Or a file of analyses", Kind.FILE, "For files that QGIS misreads, such as instrument exports."),
-)
-_COLUMNS = Option(
-    "columns", "Corrections to columns", Kind.TEXT, "HEADER=MEANING, such as: Ti=Ti ppm; Y=ignore", advanced=True
-)
-_RESULTS = Option("input", "Results", Kind.TABLE, "A layer made by a protolith or serpentine run.", required=True)
+_FILE = Option("file", "Or a file of analyses", Kind.FILE, "For files that QGIS misreads, such as instrument exports.")
 _PYTHON = Option(
     "python", "Or use this Python", Kind.FILE, "An interpreter that already has GeoML's libraries.", advanced=True
 )
@@ -85,9 +79,11 @@ class SetUpAlgorithm(_Algorithm):
 
 class AnalysisAlgorithm(_Algorithm):
     def __init__(self, backend: Backend, analysis: Analysis) -> None:
-        reads_table = analysis.source == "table"
-        inputs, reading = (_TABLE_INPUTS, (*READING, _COLUMNS)) if reads_table else ((_RESULTS,), ())
-        super().__init__(backend, (*inputs, *analysis.options, *reading), analysis.help)
+        inputs = [replace(analysis.source.option, name="input")] if analysis.source else []
+        if analysis.reading_in(QGIS):
+            inputs = [replace(inputs[0], required=False), _FILE]
+        reading = (replace(option, advanced=True) for option in analysis.reading_in(QGIS))
+        super().__init__(backend, (*inputs, *analysis.options_in(QGIS), *reading), analysis.help)
         self._analysis = analysis
         self._written: Path | None = None
 
@@ -108,16 +104,22 @@ class AnalysisAlgorithm(_Algorithm):
 
     def initAlgorithm(self, configuration: Any = None) -> None:
         super().initAlgorithm()
-        formats, title = self._analysis.formats, self._analysis.output
+        formats = self._analysis.formats
+        title = "Model" if formats == MODEL_FORMATS else self._analysis.title
         if "gpkg" in formats:
             self.addParameter(QgsProcessingParameterVectorDestination(OUTPUT, title))
         elif "tif" in formats:
             self.addParameter(QgsProcessingParameterRasterDestination(OUTPUT, title))
-        else:
-            self.addParameter(QgsProcessingParameterFileDestination(OUTPUT, title, self._analysis.file_filter))
+        elif formats:
+            self.addParameter(QgsProcessingParameterFileDestination(OUTPUT, title, file_filter(self._analysis)))
         self.addOutput(QgsProcessingOutputString(SUMMARY, "Summary"))
 
     def processAlgorithm(self, parameters: dict[str, Any], context: Any, feedback: Any) -> dict[str, Any]:
+        if not self._analysis.formats:
+            with _watching(feedback) as watcher:
+                summary = self._backend.run(self._analysis.job, self._job_values(), watcher).summary
+            feedback.pushConsoleInfo(summary)
+            return {SUMMARY: summary}
         is_layer = {"gpkg", "tif"} & set(self._analysis.formats)
         output = (self.parameterAsOutputLayer if is_layer else self.parameterAsFileOutput)(parameters, OUTPUT, context)
         with _watching(feedback) as watcher:
@@ -143,16 +145,11 @@ class AnalysisAlgorithm(_Algorithm):
         return {}
 
     def _job_values(self) -> dict[str, Any]:
-        values, self._values = self._values, {}
-        tables = [table for table in (values.pop("input"), values.pop("file", None)) if table is not None]
-        if len(tables) != 1:
+        values, self._values, source = self._values, {}, self._analysis.source
+        given = [table for table in (values.pop("input", None), values.pop("file", None)) if table is not None]
+        if len(given) > 1 or (source and source.option.required and not given):
             raise Failure("Give either a layer or a file of analyses.")
-        if values.get("columns"):
-            pairs = [pair.rpartition("=") for pair in values["columns"].split(";") if pair.strip()]
-            if not all(header for header, _, _ in pairs):
-                raise Failure(f"Write the corrections to columns as {_COLUMNS.help}")
-            values["columns"] = {header.strip(): meaning.strip() for header, _, meaning in pairs}
-        return {**values, self._analysis.source: tables[0]}
+        return {**values, source.option.name: given[0]} if source and given else values
 
 
 class _Styler(QgsProcessingLayerPostProcessorInterface):

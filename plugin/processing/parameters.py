@@ -18,14 +18,20 @@ from qgis.core import (
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
     QgsProcessingParameterFile,
+    QgsProcessingParameterFileDestination,
     QgsProcessingParameterNumber,
     QgsProcessingParameterString,
 )
 
-from ..analyses import Kind, Option
+from ..catalog import Analysis, Kind, Option
 from ..layers.tables import LayerTable, crs_text
 
 INPUT = "INPUT"
+_LISTS = (Kind.NAMES, Kind.CORRECTIONS)  # whose items may hold commas and spaces
+
+
+def file_filter(analysis: Analysis) -> str:
+    return ";;".join(f"{suffix.upper()} files (*.{suffix})" for suffix in analysis.formats)
 
 
 def parameter_for(option: Option) -> Any:
@@ -40,18 +46,20 @@ def parameter_for(option: Option) -> Any:
         parameter = QgsProcessingParameterEnum(name, label, list(option.choices), defaultValue=0)
     elif option.kind is Kind.SWITCH:
         parameter = QgsProcessingParameterBoolean(name, label, defaultValue=False)
-    elif option.kind is Kind.KILOMETRES:
-        decimal = QgsProcessingParameterNumber.Type.Double
-        parameter = QgsProcessingParameterNumber(name, f"{label} (km)", decimal, optional=optional, minValue=0)
+    elif option.kind in (Kind.KILOMETRES, Kind.NUMBER):
+        decimal, label = QgsProcessingParameterNumber.Type.Double, label + " (km)" * (option.kind is Kind.KILOMETRES)
+        parameter = QgsProcessingParameterNumber(name, label, decimal, optional=optional, minValue=0)
     elif option.kind is Kind.COUNT:
         parameter = QgsProcessingParameterNumber(name, label, optional=optional, minValue=1)
     elif option.kind is Kind.CRS:
         parameter = QgsProcessingParameterCrs(name, label, optional=optional)
-    elif option.kind is Kind.FILE:
+    elif option.kind is Kind.NEW_FILE:
+        parameter = QgsProcessingParameterFileDestination(name, label, optional=True, createByDefault=False)
+    elif option.kind in (Kind.FILE, Kind.FILES):
         parameter = QgsProcessingParameterFile(name, label, optional=optional, fileFilter="All files (*)")
     else:
         parameter = QgsProcessingParameterString(name, label, optional=optional)
-    parameter.setHelp(option.help)
+    parameter.setHelp(option.help + " Put semicolons between several." * (option.kind in _LISTS))
     if option.advanced:
         parameter.setFlags(parameter.flags() | QgsProcessingParameterDefinition.Flag.FlagAdvanced)
     return parameter
@@ -75,13 +83,19 @@ def value_of(option: Option, algorithm: Any, parameters: dict[str, Any], context
         is_part = isinstance(raw, QgsProcessingFeatureSourceDefinition)
         layer = algorithm.parameterAsVectorLayer({given[1]: raw.source if is_part else raw}, *given[1:])
         return LayerTable(layer, source, source.getFeatures, whole=not is_part)
-    if option.kind is Kind.KILOMETRES:
+    if option.kind in (Kind.KILOMETRES, Kind.NUMBER):
         return algorithm.parameterAsDouble(*given)
     if option.kind is Kind.COUNT:
         return algorithm.parameterAsInt(*given)
     if option.kind is Kind.CRS:
         return crs_text(algorithm.parameterAsCrs(*given))
-    if option.kind is Kind.FILE:
+    if option.kind in (Kind.FILE, Kind.FILES):
         return Path(algorithm.parameterAsFile(*given)).absolute()
+    if option.kind is Kind.NEW_FILE:
+        return Path(algorithm.parameterAsFileOutput(*given)).absolute()
     text = algorithm.parameterAsString(*given)
-    return (text.replace(",", " ").split() if option.kind is Kind.ELEMENTS else text) or None
+    try:
+        items = [item.strip() for item in text.split(";") if item.strip()] if option.kind in _LISTS else [text]
+        return (option.gather(items) or None) if items else None
+    except ValueError as error:
+        raise QgsProcessingException(f"'{option.label}': {error}.") from None

@@ -7,8 +7,8 @@ from pathlib import Path
 from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
-from ..analyses import ANALYSES
 from ..backend_link import Backend
+from ..catalog import ANALYSES, QGIS
 from .algorithms import AnalysisAlgorithm, SetUpAlgorithm
 
 ICON = Path(__file__).parents[1] / "icon.svg"
@@ -31,7 +31,8 @@ class Provider(QgsProcessingProvider):
     def loadAlgorithms(self) -> None:
         self.addAlgorithm(SetUpAlgorithm(self._backend))
         for analysis in ANALYSES.values():
-            self.addAlgorithm(AnalysisAlgorithm(self._backend, analysis))
+            if analysis.only_in in (None, QGIS):
+                self.addAlgorithm(AnalysisAlgorithm(self._backend, analysis))
 
     def supportedOutputVectorLayerExtensions(self) -> list[str]:
         return list(ANALYSES["protolith"].formats)

@@ -33,7 +33,7 @@ def test_people_count_rows_from_one(geoml, saved, tmp_path):
 
 def test_a_job_takes_positions_a_size_and_a_resolution(saved, tmp_path):
     options = {"results": str(saved), "output": str(tmp_path / "a.png"), "rows": [0], "size": [4, 3], "dpi": 100}
-    assert imread(run_job("plot_mobility", options).outputs["figure"]).shape[:2] == (300, 400)
+    assert imread(run_job("diagram", {"figure": "mobility", **options}).outputs["figure"]).shape[:2] == (300, 400)
 
 
 def test_an_unknown_sample_leaves_the_earlier_figure(geoml, saved, tmp_path):

@@ -43,7 +43,7 @@ def test_bandit_finds_nothing(plugin_zip, tmp_path):
 
 
 def test_the_plugin_parses_as_python_39_and_imports_only_what_qgis_has():
-    for path in (ROOT / "plugin").rglob("*.py"):
+    for path in (*(ROOT / "plugin").rglob("*.py"), *(ROOT / "geoml_backend/catalog").glob("*.py")):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"), feature_version=(3, 9))):
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
             names += [node.module] if isinstance(node, ast.ImportFrom) and not node.level else []

@@ -173,7 +173,7 @@ def test_selected_samples_are_drawn_as_the_backend_draws_them(user, examples, tm
     user.select(layer, ["synthetic-009"])
     user.save("figure", tmp_path / "saved.svg")
     options = {"results": user.layer(layer)["path"], "output": str(tmp_path / "api.svg"), "samples": ["synthetic-009"]}
-    run_job("plot_mobility", options)
+    run_job("diagram", {"figure": "mobility", **options})
     saved, direct = ((tmp_path / name).read_text().partition("</metadata>")[2] for name in ("saved.svg", "api.svg"))
     assert "synthetic-009" in saved
     assert saved == direct

@@ -8,7 +8,7 @@ import geopandas as gpd
 import pytest
 
 import geoml_backend as gm
-from plugin.analyses import ANALYSES
+from geoml_backend.catalog import ANALYSES, QGIS
 from tests.plugin.comparing import assert_same_results, result_columns
 
 pytestmark = [pytest.mark.xdist_group("qgis"), pytest.mark.filterwarnings("ignore::geoml_backend.errors.GeoMLWarning")]
@@ -16,9 +16,31 @@ pytestmark = [pytest.mark.xdist_group("qgis"), pytest.mark.filterwarnings("ignor
 
 def test_every_analysis_is_an_algorithm_whose_help_covers_its_options(user):
     helps = user.state()["algorithms"]
-    assert set(helps) == {"set_up", *ANALYSES}
-    for name, analysis in ANALYSES.items():
-        assert all(option.label in helps[name] for option in analysis.options)
+    offered = {name: analysis for name, analysis in ANALYSES.items() if analysis.only_in in (None, QGIS)}
+    assert set(helps) == {"set_up", *offered}
+    for name, analysis in offered.items():
+        assert all(option.label in helps[name] for option in (*analysis.options_in(QGIS), *analysis.reading_in(QGIS)))
+
+
+def test_clusters_are_saved_and_applied(user, examples, tmp_path):
+    saved = tmp_path / "clusters.geoml"
+    first = user.process("serpentine", FILE=examples["probe"], K=3, SAVE_CLUSTERS=saved, OUTPUT=tmp_path / "a.gpkg")
+    again = user.process("serpentine", FILE=examples["probe"], CLUSTERS=saved, OUTPUT=tmp_path / "b.gpkg")
+    found, applied = (gm.read_samples(run["OUTPUT"])["serpentine_cluster"] for run in (first, again))
+    assert (applied.nunique(), applied.equals(found)) == (6, True)
+    figure = user.process("serpentine_figure", INPUT=again["layers"][0], FIGURE=2, OUTPUT=tmp_path / "a.svg")
+    assert "H_3" in Path(figure["OUTPUT"]).read_text(encoding="utf-8")
+
+
+def test_algorithms_without_a_layer_or_an_output(user, examples, tmp_path):
+    assert "From Nb, Zr, expect" in user.process("input_sets", IMMOBILE="Nb,Zr")["SUMMARY"]
+    assert "400 rows" in user.process("inspect", FILE=examples["survey"])["SUMMARY"]
+
+
+def test_messages_name_options_by_their_labels(user, tmp_path):
+    (tmp_path / "rocks.csv").write_text("Sample,--crs\nA1,80\n")
+    with pytest.raises(AssertionError, match=r"\(Sample, --crs\) .* with 'Columns'"):
+        user.process("protolith", FILE=tmp_path / "rocks.csv", OUTPUT=tmp_path / "out.gpkg")
 
 
 def test_outputs_equal_the_api_and_arrive_styled(user, examples, tmp_path):
@@ -36,7 +58,7 @@ def test_outputs_equal_the_api_and_arrive_styled(user, examples, tmp_path):
     surface = user.process("surface", INPUT=layer, ELEMENT="Rb", OUTPUT=tmp_path / "rb.tif")
     assert len(user.layer(surface["layers"][0])["legend"]) > 9
     for name, suffix, more in (
-        ("spider", "svg", {}),
+        ("spider", "svg", {"SAMPLES": "synthetic-001; synthetic-002", "SIZE": "7 4"}),
         ("mobility", "svg", {}),
         ("isocon", "svg", {}),
         ("trend", "svg", {"AGAINST": "depth_m", "ELEMENTS": "Rb"}),

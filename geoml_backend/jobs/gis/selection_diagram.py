@@ -7,14 +7,13 @@ import pandas as pd
 
 from geoml_backend.errors import GeoMLError
 from geoml_backend.figures.common.style import PRINT_DPI, check_figure_output, save_figure
-from geoml_backend.figures.diagrams.mobility import plot_mobility
-from geoml_backend.figures.diagrams.spider import plot_spider
 from geoml_backend.files import protect_inputs
 from geoml_backend.jobs import Report
+from geoml_backend.jobs.diagram import function_of
 from geoml_backend.tables.formats.layers import read_fields
 from geoml_backend.tables.reading import read_samples
 
-_PLOTS = {"spider": plot_spider, "mobility": plot_mobility}
+_PLOTS = {name: function_of(name) for name in ("spider", "mobility")}  # loaded now, so that a warm worker has them
 
 
 def run(

@@ -2,8 +2,8 @@
 
 from importlib import import_module
 
-from geoml_backend import __version__
 from geoml_backend.jobs import Report
+from geoml_backend.version import __version__
 
 
 def run(jobs: list[str]) -> Report:

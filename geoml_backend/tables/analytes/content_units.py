@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from geoml_backend.catalog.naming import option_name
 from geoml_backend.chemistry.elements import MAJOR_OXIDES, PPM_PER_PERCENT, cation_fraction
 from geoml_backend.chemistry.reference import PRIMITIVE_MANTLE
 from geoml_backend.chemistry.units import MAJOR_ELEMENTS, PPM_PER_UNIT, SPECIES, is_element, to_standard, unit_named
@@ -92,7 +93,8 @@ class Units:
             trace = 0 if source.unit == "ppm" else PRIMITIVE_MANTLE.get(meaning.analyte, 0) / 100
             least = _LEAST_PERCENT.get(meaning.analyte, trace)
             if np.fmax.reduce(source.value, initial=0) * to_standard(source.species, source.unit) < least:
-                source.doubts[f"too low for {source.unit} in such rocks, so give its unit with --column"] = known
+                advice = f"give its unit with {option_name('columns')}"
+                source.doubts[f"too low for {source.unit} in such rocks, so {advice}"] = known
 
     def _judge_by_size(self, source: Source) -> None:
         oxide = _MINERAL_OXIDE.get(source.species)

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from geoml_backend.catalog.naming import correction
 from geoml_backend.chemistry.units import PPM_PER_UNIT, to_standard, usual_unit
 from geoml_backend.tables.analytes.content_units import Units
 from geoml_backend.tables.analytes.limits import repeated_floors
@@ -75,7 +76,8 @@ class SourceReader:
             if self._are_different_rocks(np.flatnonzero(rows)[:200], source.name):
                 source.value[rows], source.limits[0, rows] = np.nan, 2 * floor
                 remark = f"{floor:g} recurs in {rows.sum():,} rows like half a detection limit, so it was read as"
-                source.guesses[f"{remark} <{2 * floor:g}; if it was measured, name the column with --column"] = rows
+                advice = f"if it was measured, give {correction(source.name, source.species)}"
+                source.guesses[f"{remark} <{2 * floor:g}; {advice}"] = rows
 
     def _are_different_rocks(self, rows: np.ndarray, floored: str) -> bool:
         """Copies of one analysis repeat every value, and show no floor."""

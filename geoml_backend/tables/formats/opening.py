@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from geoml_backend.catalog.naming import option_name
 from geoml_backend.errors import GeoMLError, name_some
 from geoml_backend.files import FilePath
 from geoml_backend.tables.cells import decimal_marks, raw_text
@@ -76,14 +77,13 @@ def _choose(path: Path, kind: str, wanted: str | int, names: Sequence[str]) -> s
     if not found and str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
     if not found:
-        raise GeoMLError(f"{path} has no {kind} '{wanted}'; its {kind}s are {name_some(names, 12)}.")
+        raise GeoMLError(f"{path} has no {kind} '{wanted}'; its {kind}s are {name_some(names, 12)}.", kind)
     return found[0]
 
 
 def _others_note(kind: str, read: str, others: Sequence[str]) -> list[str]:
-    return [f"Read the {kind} '{read}'; there are also data in {name_some(others)} (choose with --{kind})."] * bool(
-        others
-    )
+    note = f"Read the {kind} '{read}'; there are also data in {name_some(others)} (choose with {option_name(kind)})."
+    return [note] if others else []
 
 
 def _open_layer(path: Path, wanted: str | int | None, encoding: str | None) -> OpenedTable:
@@ -134,7 +134,7 @@ def _open_text(path: Path, wanted: str | int | None, known: Mapping[str, str], e
     if not (encoding or str(grid.encoding).startswith("utf")) and (word := _first_accented_word(grid)):
         opened.messages.append(
             f"{path.name} does not state its encoding, and was read as {grid.encoding}, which gives '{word}'; "
-            "if that is garbled, name the encoding with --encoding, such as cp1250, cp1251, gbk or shift_jis."
+            f"if that is garbled, name the encoding with {option_name('encoding')}, such as cp1250, cp1251 or gbk."
         )
     return opened
 

@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from geoml_backend import __version__
 from geoml_backend.errors import GeoMLError
 from geoml_backend.stored_json import parse_record
+from geoml_backend.version import __version__
 
 FORMAT_VERSION = 2
 STAMP_NAME = "geoml_provenance"  # of a CSV column, an Excel sheet, or an item of a layer's metadata

@@ -71,7 +71,7 @@ def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
     text = UnicodeDammit(data, user_encodings=[tried] if tried.startswith("utf") else ["utf-8", tried])
     found = _codec_named(text.original_encoding or tried)
     if encoding and found != tried and not found.startswith("utf"):
-        raise GeoMLError(f"{path} is not text in the encoding {encoding}.")
+        raise GeoMLError(f"{path} is not text in the encoding {encoding}.", "encoding")
     return data if found == "utf-8" else (text.unicode_markup or "").encode(), found
 
 
@@ -79,7 +79,9 @@ def _codec_named(encoding: str) -> str:
     try:
         return codecs.lookup(encoding).name
     except (LookupError, ValueError):
-        raise GeoMLError(f"'{encoding}' is not a known encoding; give one such as cp1250, gbk or shift_jis.") from None
+        raise GeoMLError(
+            f"'{encoding}' is not a known encoding; give one such as cp1250, gbk or shift_jis.", "encoding"
+        ) from None
 
 
 def _records(text: str, separator: str) -> Iterator[list[str]]:

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from geoml_backend.catalog.naming import option_name
 from geoml_backend.errors import GeoMLError, name_some
 from geoml_backend.tables.columns import find_column
 from geoml_backend.tables.headers import plain_text
@@ -21,7 +22,7 @@ def join_positions(
     places = places[~places.geometry.is_empty]
     if places.empty:
         raise GeoMLError(
-            "The table of positions has no latitudes and longitudes, or needs a coordinate system (--crs)."
+            f"The table of positions has no degrees, or needs a coordinate system ({option_name('crs')}).", "crs"
         )
     names, place_names = _key_columns(samples, places, join_on)
     keys, place_keys = _keys(names), _keys(place_names)
@@ -63,5 +64,7 @@ def _key_columns(samples: pd.DataFrame, places: pd.DataFrame, join_on: str | Non
         if _keys(samples[here]).dropna().isin(_keys(places[there])).any():
             return samples[here], places[there]
     raise GeoMLError(
-        "The table of positions shares no sample or locality with the analyses; name the column with --join-on."
+        "The table of positions shares no sample or locality with the analyses; "
+        f"name the column with {option_name('join_on')}.",
+        "join_on",
     )

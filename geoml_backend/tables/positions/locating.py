@@ -12,6 +12,7 @@ import pandas as pd
 import pyproj
 import shapely
 
+from geoml_backend.catalog.naming import correction, option_name
 from geoml_backend.errors import GeoMLError, name_some
 from geoml_backend.tables.cells import as_text, holds_numbers, matches, read_cells
 from geoml_backend.tables.columns import Meanings, column_meanings, free_name, with_unique_columns
@@ -73,7 +74,7 @@ def parse_crs(crs: object) -> pyproj.CRS:
     try:
         return pyproj.CRS.from_user_input(crs)
     except pyproj.exceptions.CRSError as error:
-        raise GeoMLError(f"'{crs}' is not a known coordinate system; give a code such as EPSG:32750.") from error
+        raise GeoMLError(f"'{crs}' is not a known coordinate system; give a code such as EPSG:32750.", "crs") from error
 
 
 def locate(
@@ -103,7 +104,7 @@ def locate(
     if planar and not consumed and np.isnan(positions.uncertainty_km).all() and not _is_stage(meanings, planar[0]):
         findings.messages.append(
             f"The samples have no positions, as the coordinate system of {' and '.join(map(str, planar))} is not "
-            "known: give it with --crs (crs= in Python), such as EPSG:32750, or EPSG:4326 for degrees."
+            f"known: give it with {option_name('crs')}, such as EPSG:32750, or EPSG:4326 for degrees."
         )
     elif np.isnan(positions.uncertainty_km).all():
         findings.messages += unread_positions(frame, meanings)
@@ -194,7 +195,7 @@ def _from_plane(x: np.ndarray, y: np.ndarray, crs: pyproj.CRS, findings: Finding
         wrong |= (beyond | (np.abs(x) > 360)) & ~np.isnan(x)
         x = wrapped(x)
     elif np.isfinite(x).any() and not (np.abs(x) > 360).any() and not (np.abs(y) > 90).any():
-        raise GeoMLError(f"The coordinates look like degrees, but {crs.name} is not in degrees; try EPSG:4326.")
+        raise GeoMLError(f"The coordinates look like degrees, but {crs.name} is not in degrees; try EPSG:4326.", "crs")
     if wrong.any():
         findings.messages.append(
             f"No position was taken from {findings.name_rows(wrong)}: the coordinates are out of range, or both 0."
@@ -234,7 +235,7 @@ def _read_pairs(column: pd.Series, role: str, findings: Findings) -> np.ndarray:
     pairs, text = read_pairs(column, role), as_text(column)
     lost = np.isnan(pairs[:, 0])
     if role == "position" and (~lost & ~matches(text, "(?i)[nsew]")).any():
-        findings.report(column.name, f'was read as lat/long; if it is not, add --column "{column.name}=long/lat"')
+        findings.report(column.name, f"was read as lat/long; if it is not, give {correction(column.name, 'long/lat')}")
     _report_lost(column, lost & matches(text, r"\d"), findings)
     return pairs.T
 

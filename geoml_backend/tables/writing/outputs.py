@@ -50,12 +50,31 @@ def write_results(
 ) -> Written:
     """Write a frame as GeoPackage, GeoJSON, CSV or Excel, with the version, model and settings that made it.
 
-    `layer` names the layer or sheet. Each `extra` table becomes the layer LAYER_NAME, the sheet NAME, or the
-    file STEM_NAME beside the output. Only what the same analysis wrote there is replaced, or the CSV or GeoJSON file
-    `path` itself: other layers are kept, and a layer, sheet or file that is in the way is a `GeoMLError`.
+    Only what the same analysis wrote there is replaced, or the CSV or GeoJSON file `path` itself. Other layers are
+    kept, and a layer, sheet or file that is in the way is a `GeoMLError`.
 
-    Returns a dictionary of the path of `results` and of each extra table. For a GeoPackage, its attribute `layers`
-    has their layers under the same keys.
+    Parameters
+    ----------
+    frame : pandas.DataFrame
+        Samples, results or regions.
+    path : str or path
+        A name that ends in .gpkg, .geojson, .csv or .xlsx.
+    layer : str, optional
+        The name of the layer or sheet.
+    extra : dict of pandas.DataFrame, optional
+        Further tables. Each becomes the layer LAYER_NAME, the sheet NAME, or the file STEM_NAME beside the output.
+
+    Returns
+    -------
+    dict
+        The path of ``results`` and of each further table. For a GeoPackage, its attribute ``layers`` has their layers.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> written = gm.write_results(gm.example_survey(5), "project.gpkg", layer="north")
+    >>> written["results"], written.layers["results"]
+    ('project.gpkg', 'north')
     """
     return write_tables(frame, path, layer, extra or {}, insist=layer is not None)
 

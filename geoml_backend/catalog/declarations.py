@@ -1,0 +1,110 @@
+"""What an option and an analysis are. An option is named as the parameter of its Python function."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any
+
+PYTHON, COMMAND_LINE, QGIS = "python", "command line", "qgis"
+PROTOLITH, SERPENTINE, REGIONS, FIGURES, TABLES = "Protolith", "Serpentine", "Regions", "Figures and maps", "Tables"
+TABLE_FORMATS, FIGURE_FORMATS, MODEL_FORMATS = ("gpkg", "geojson", "csv", "xlsx"), ("pdf", "svg", "png"), ("geoml",)
+
+
+class Kind(Enum):
+    TABLE = auto()  # a layer or a file
+    POLYGONS = auto()
+    COLUMN = auto()
+    ELEMENT = auto()
+    ELEMENTS = auto()
+    CHOICE = auto()
+    SWITCH = auto()
+    KILOMETRES = auto()
+    COUNT = auto()
+    NUMBER = auto()
+    TEXT = auto()
+    NAMES = auto()
+    ROWS = auto()
+    INCHES = auto()  # a width and a height
+    CORRECTIONS = auto()
+    CRS = auto()
+    FILE = auto()
+    FILES = auto()
+    NEW_FILE = auto()
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    label: str
+    kind: Kind
+    help: str
+    choices: dict[str, Any] = field(default_factory=dict)  # label -> value; the first is the default
+    required: bool = False
+    advanced: bool = False
+    unset: str = "Automatic"  # what the panel shows while it is empty
+    spellings: str = ""  # on the command line, where they are not just its name
+    only_in: str | None = None  # the one front end that has a use for it
+
+    @property
+    def flags(self) -> list[str]:
+        return self.spellings.split() or [f"--{self.name.replace('_', '-')}"]
+
+    def parse(self, text: str) -> Any:
+        """The value of one typed item; a list or dictionary where an option gathers several. Raises ValueError."""
+        if self.kind is Kind.CORRECTIONS:
+            header, _, meaning = text.rpartition("=")
+            if not header:
+                raise ValueError(f"write it as HEADER=MEANING, such as Ti=Ti ppm, and not as {text}")
+            return {header.strip(): meaning.strip()}
+        words = text.replace(",", " ").split()
+        if self.kind is Kind.ROWS:
+            return [int(word) - 1 for word in words]  # people count rows from 1, and Python from 0
+        if self.kind is Kind.INCHES:
+            return [float(word) for word in words]
+        if self.kind in (Kind.ELEMENTS, Kind.NAMES, Kind.FILES):
+            return words if self.kind is Kind.ELEMENTS else [text]
+        return {Kind.COUNT: int, Kind.NUMBER: float, Kind.KILOMETRES: float}.get(self.kind, str)(text)
+
+    def gather(self, texts: list[str]) -> Any:
+        """The value of all that was typed for it."""
+        values = [self.parse(text) for text in texts]
+        if isinstance(values[0], dict):
+            return {header: meaning for value in values for header, meaning in value.items()}
+        return [item for value in values for item in value] if isinstance(values[0], list) else values[-1]
+
+
+@dataclass(frozen=True)
+class Source:
+    """What an analysis starts from. `option` is its main input, and `reading` says how that is read."""
+
+    option: Option
+    reading: tuple[Option, ...] = ()
+
+
+@dataclass(frozen=True)
+class Analysis:
+    name: str  # of its Processing algorithm
+    command: str  # after `geoml`; analyses with the same one share it
+    job: str
+    group: str
+    title: str
+    help: str
+    source: Source | None
+    options: tuple[Option, ...] = ()
+    formats: tuple[str, ...] = TABLE_FORMATS  # of its output; the first is the default
+    function: str = ""  # in Python, where it is not called as the analysis is
+    fixed: dict[str, Any] = field(default_factory=dict)  # what a diagram's function is always given
+    only_in: str | None = None
+
+    @property
+    def job_options(self) -> dict[str, Any]:
+        """What its job needs besides the user's options."""
+        return {"figure": self.name} if self.job == "diagram" else {}
+
+    def options_in(self, front_end: str) -> tuple[Option, ...]:
+        return tuple(option for option in self.options if option.only_in in (None, front_end))
+
+    def reading_in(self, front_end: str) -> tuple[Option, ...]:
+        reading = self.source.reading if self.source else ()
+        return tuple(option for option in reading if option.only_in in (None, front_end))

@@ -1,0 +1,125 @@
+"""Reconstructing protoliths, and training and scoring their models."""
+
+from functools import partial
+
+from .declarations import FIGURE_FORMATS, MODEL_FORMATS, PROTOLITH, QGIS, Analysis, Kind, Option
+from .tables import OPTIONAL_SAMPLES, OWN_MODEL, SAMPLES
+
+_advanced = partial(Option, advanced=True)
+
+_IMMOBILE = Option(
+    "immobile",
+    "Immobile elements",
+    Kind.ELEMENTS,
+    "Two or more of Th, Nb, Zr, Ti, La, Ce, Nd, Yb, Lu, Y, Hf, Ta, Al2O3, Sc and V; by default the first four.",
+    unset="Th, Nb, Zr, Ti",
+)
+_SETTING = Option(
+    "setting", "Tectonic setting", Kind.TEXT, "Such as MORB, OIB or ARC, or a column that holds it.", unset="Unknown"
+)
+
+ANALYSES = (
+    Analysis(
+        "protolith",
+        "protolith",
+        "protolith",
+        PROTOLITH,
+        "Protolith and mass transfer",
+        "Reconstructs each metabasalt's protolith, and says what the rock gained or lost. The comparison is with "
+        "young basalts, unless fresh samples anchor it.",
+        SAMPLES,
+        (
+            _IMMOBILE,
+            _SETTING,
+            Option(
+                "fresh",
+                "Fresh samples",
+                Kind.TABLE,
+                "Least-altered rocks of the same suite, to anchor it: a second table, or a column that marks rows.",
+                unset="None",
+            ),
+            Option(
+                "mass_change",
+                "Mass change",
+                Kind.CHOICE,
+                "Whether the rock's own gain or loss of mass is estimated; by default where fresh samples anchor it.",
+                {"Estimate if there are fresh samples": None, "Estimate (needs Al2O3)": True, "Assume none": False},
+            ),
+            OWN_MODEL,
+            _advanced(
+                "fresh_column", "Fresh rows marked in", Kind.COLUMN, "In place of a table.", unset="None", only_in=QGIS
+            ),
+            _advanced("suite", "Suite", Kind.COLUMN, "Fresh samples then anchor only their own.", unset="One for all"),
+        ),
+        function="mass_transfer",
+    ),
+    Analysis(
+        "train_protolith",
+        "train protolith",
+        "train_protolith",
+        PROTOLITH,
+        "Train a protolith model",
+        "Trains on your own reference basalts, such as a GEOROC or PetDB download, and validates by publication.",
+        SAMPLES,
+        (
+            Option(
+                "method",
+                "Method",
+                Kind.CHOICE,
+                "GeoML's serves any immobile elements; that of Matsuno et al. only those chosen.",
+                {"GeoML's": "geoml", "Matsuno et al.'s": "paper"},
+            ),
+            _IMMOBILE,
+            _advanced("trials", "Tuning trials", Kind.COUNT, "For the paper's method; by default 50."),
+            _advanced("split", "Split", Kind.TEXT, "Use only the rows with this value in a column named split."),
+            _advanced("name", "Name", Kind.TEXT, "What results will call the model; by default the table's name."),
+            _advanced("credit", "Credit", Kind.TEXT, "The credit and licence of the data, kept in the model."),
+        ),
+        MODEL_FORMATS,
+    ),
+    Analysis(
+        "input_sets",
+        "inputs",
+        "input_sets",
+        PROTOLITH,
+        "Expected error",
+        "Says what error to expect of a choice of immobile elements.",
+        None,
+        (_IMMOBILE, OWN_MODEL, Option("ranking", "Rank all sets", Kind.SWITCH, "List all sets of the paper's nine.")),
+        formats=(),
+    ),
+    Analysis(
+        "plot_input_sets",
+        "plot inputs",
+        "input_sets",
+        PROTOLITH,
+        "Ranking of immobile elements",
+        "Draws the ranking of all input sets by their error.",
+        None,
+        (OWN_MODEL,),
+        FIGURE_FORMATS,
+    ),
+    Analysis(
+        "evaluate",
+        "evaluate",
+        "evaluate",
+        PROTOLITH,
+        "Score a protolith model",
+        "Scores a model on fresh basalts that it never saw. With no table, it shows the model's own cross-validation. "
+        "Of a table with a split column, the validation rows are scored, by default with a model of the train rows.",
+        OPTIONAL_SAMPLES,
+        (_IMMOBILE, _SETTING, OWN_MODEL),
+        formats=(),
+    ),
+    Analysis(
+        "predicted",
+        "plot predicted",
+        "evaluate",
+        PROTOLITH,
+        "Predicted against measured",
+        "Draws predicted against measured contents of fresh basalts, by setting.",
+        SAMPLES,
+        (_IMMOBILE, _SETTING, OWN_MODEL),
+        FIGURE_FORMATS,
+    ),
+)

@@ -1,0 +1,74 @@
+"""Patterns over kilometres."""
+
+from .declarations import COMMAND_LINE, REGIONS, Analysis, Kind, Option
+from .tables import RESULTS
+
+_SUITE = Option(
+    "suite",
+    "Suite",
+    Kind.COLUMN,
+    "The column that tells magmatic suites apart; by default a region is one suite.",
+    unset="One for each region",
+)
+
+
+def _regions(name: str, title: str, kind: str, *options: Option) -> Analysis:
+    purpose = (
+        f"Summarises results by {kind}. Each element gets its typical mobility, a 90% interval and a call; "
+        "serpentine gets the shares of its classes and clusters."
+    )
+    return Analysis(
+        name, "regions", "regions", REGIONS, title, purpose, RESULTS, (*options, _SUITE), function="summarize_regions"
+    )
+
+
+ANALYSES = (
+    _regions(
+        "hexagons",
+        "Hexagons",
+        "equal-area hexagons",
+        Option("cell_km", "Cell size", Kind.KILOMETRES, "In km; by default from the spacing of the samples."),
+    ),
+    _regions(
+        "polygons",
+        "Polygons",
+        "your own polygons",
+        Option("polygons", "Polygons", Kind.POLYGONS, "Such as map units.", required=True, unset="Choose a layer"),
+        Option("polygons_layer", "Layer of polygons", Kind.TEXT, "If that file has several.", only_in=COMMAND_LINE),
+    ),
+    _regions(
+        "groups",
+        "Localities or other groups",
+        "the groups in a column",
+        Option("by", "Group by", Kind.COLUMN, "The column that names the groups.", required=True),
+    ),
+    Analysis(
+        "hot_spots",
+        "hot-spots",
+        "hot_spots",
+        REGIONS,
+        "Hot spots",
+        "Finds the samples whose neighbourhood stands out from the survey, and also differs from no change.",
+        RESULTS,
+        (
+            Option("distance_km", "Neighbours within", Kind.KILOMETRES, "In km; by default from the spacing."),
+            _SUITE,
+            Option("elements", "Elements", Kind.ELEMENTS, "By default all.", advanced=True, unset="All"),
+        ),
+    ),
+    Analysis(
+        "surface",
+        "surface",
+        "surface",
+        REGIONS,
+        "Surface",
+        "Interpolates one element's mobility, with its uncertainty. Band 1 is log10 mobility.",
+        RESULTS,
+        (
+            Option("element", "Element", Kind.ELEMENT, "Such as Rb or K2O.", required=True),
+            Option("reach_km", "Blank beyond", Kind.KILOMETRES, "In km from a sample; by default from the spacing."),
+        ),
+        ("tif",),
+        function="interpolate_surface",
+    ),
+)

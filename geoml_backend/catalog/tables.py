@@ -1,0 +1,57 @@
+"""The inputs of analyses, and how they are read."""
+
+from .declarations import COMMAND_LINE, TABLES, Analysis, Kind, Option, Source
+
+_LAYER = Option(
+    "layer",
+    "Layer",
+    Kind.TEXT,
+    "The layer of a GeoPackage; by default the latest results, or else the first with analyses.",
+    only_in=COMMAND_LINE,
+)
+READING = (
+    Option("sheet", "Sheet", Kind.TEXT, "The sheet of a workbook; by default the first with analyses."),
+    _LAYER,
+    Option("crs", "CRS of columns", Kind.CRS, "The system of eastings and northings in columns, such as EPSG:32750."),
+    Option("positions", "Table of positions", Kind.TABLE, "Where the samples or localities lie.", unset="None"),
+    Option("join_on", "Join positions on", Kind.COLUMN, "By default the sample, else the locality."),
+    Option("merge", "Merge rows of one sample", Kind.SWITCH, "One row for a sample analysed by several methods."),
+    Option(
+        "encoding",
+        "Text encoding",
+        Kind.TEXT,
+        "For text files that are not Unicode, such as cp1250 or gbk.",
+        unset="Unicode or Western",
+    ),
+    Option(
+        "columns",
+        "Columns",
+        Kind.CORRECTIONS,
+        "What a column holds, as HEADER=MEANING, such as Ti=Ti ppm, Lab no=sample or Y=ignore.",
+        spellings="--column",
+    ),
+)
+_TABLE_HELP = "Analyses with or without positions: text, a workbook or a GIS layer."
+SAMPLES = Source(Option("table", "Layer of analyses", Kind.TABLE, _TABLE_HELP, required=True), READING)
+OPTIONAL_SAMPLES = Source(Option("table", "Layer of analyses", Kind.TABLE, _TABLE_HELP), READING)
+RESULTS = Source(Option("results", "Results", Kind.TABLE, "The output of an earlier run.", required=True), (_LAYER,))
+
+OWN_MODEL = Option(
+    "model", "Own model", Kind.FILE, "A model that you trained, in place of the built-in one.", unset="Built in"
+)
+
+ANALYSES = (
+    Analysis(
+        "demo",
+        "demo",
+        "demo",
+        TABLES,
+        "Demo",
+        "Runs everything on synthetic examples, and writes the maps.",
+        None,
+        (Option("output", "Folder", Kind.TEXT, "The folder to write to (geoml-demo).", spellings="-o --output"),),
+        formats=(),
+        only_in=COMMAND_LINE,
+    ),
+    Analysis("inspect", "inspect", "inspect", TABLES, "Inspect a table", "Shows how a table is read.", SAMPLES, (), ()),
+)

@@ -1,0 +1,79 @@
+"""The command's arguments, made from the catalogue."""
+
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, _ActionsContainer
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from geoml_backend.catalog import ANALYSES, SHARED_COMMANDS
+from geoml_backend.catalog.declarations import COMMAND_LINE, Analysis, Kind, Option
+from geoml_backend.version import __version__
+
+_PURPOSE = "Protoliths and mass transfer of metabasalts, serpentine classes, and maps of both."
+_HOW_MANY: dict[Kind, int | str] = {Kind.NAMES: "+", Kind.ROWS: "+", Kind.INCHES: 2}
+
+
+def parse_command(arguments: Sequence[str] | None) -> tuple[str, dict[str, Any]]:
+    """The job that a command line asks for, and its options."""
+    given = vars(_build_parser().parse_args(arguments))
+    parser, analyses = given.pop("parser"), given.pop("analyses")
+    reading = analyses[0].reading_in(COMMAND_LINE)
+    for option in (*_options(analyses), *reading):
+        if isinstance(given.get(option.name), list):
+            try:
+                given[option.name] = option.gather(given[option.name])
+            except ValueError as error:
+                parser.error(f"argument {option.flags[0]}: {error}")
+    if chosen := {option.name: given.pop(option.name) for option in reading if option.name in given}:
+        given["reading"] = chosen
+    return analyses[0].job, analyses[0].job_options | given
+
+
+def _build_parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="geoml", description=_PURPOSE)
+    parser.add_argument("--version", action="version", version=f"GeoML {__version__}")
+    commands, families = defaultdict(list), {"": parser.add_subparsers(required=True, metavar="COMMAND")}
+    for analysis in ANALYSES.values():
+        if analysis.only_in in (None, COMMAND_LINE):
+            commands[analysis.command].append(analysis)
+    for command, analyses in commands.items():
+        family, _, name = command.rpartition(" ")
+        if family not in families:
+            head = families[""].add_parser(family, help=SHARED_COMMANDS[family])
+            families[family] = head.add_subparsers(required=True, metavar="NAME")
+        purpose = SHARED_COMMANDS.get(command, analyses[0].help)
+        about: dict[str, Any] = {
+            "help": purpose.partition(". ")[0].removesuffix(".").replace("%", "%%") + ".",
+            "description": purpose,
+        }
+        _add_arguments(families[family].add_parser(name, argument_default=SUPPRESS, **about), analyses)
+    return parser
+
+
+def _options(analyses: list[Analysis]) -> list[Option]:
+    return list({option.name: option for one in analyses for option in one.options_in(COMMAND_LINE)}.values())
+
+
+def _add_arguments(parser: ArgumentParser, analyses: list[Analysis]) -> None:
+    parser.set_defaults(parser=parser, analyses=analyses)
+    if source := analyses[0].source:
+        name, count = source.option.name, None if source.option.required else "?"
+        parser.add_argument(name, nargs=count, metavar=name.upper(), help=source.option.help)
+    if formats := [f".{suffix}" for analysis in analyses for suffix in analysis.formats]:
+        purpose = f"The file to write: {', '.join(dict.fromkeys(formats))}."
+        parser.add_argument("-o", "--output", required=True, metavar="OUT", help=purpose)
+    for option in _options(analyses):
+        _add_option(parser, option, option.required and len(analyses) == 1)
+    reading = parser.add_argument_group("reading the table")
+    for option in analyses[0].reading_in(COMMAND_LINE):
+        _add_option(reading, option, False)
+
+
+def _add_option(parser: _ActionsContainer, option: Option, required: bool) -> None:
+    how: dict[str, Any] = {"action": "extend", "nargs": _HOW_MANY.get(option.kind, 1), "metavar": option.kind.name}
+    if option.kind is Kind.SWITCH:
+        how = {"action": "store_true"}
+    elif values := list(option.choices.values()):
+        how = {"action": BooleanOptionalAction} if True in values else {"choices": values}
+    purpose = f"{option.label}. {option.help}".replace("%", "%%")
+    parser.add_argument(*option.flags, dest=option.name, required=required, help=purpose, **how)

@@ -1,0 +1,33 @@
+"""Draw any diagram of the catalogue."""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from geoml_backend.catalog import ANALYSES
+from geoml_backend.figures.common.style import PRINT_DPI, check_figure_output, save_figure
+from geoml_backend.files import protect_inputs
+from geoml_backend.jobs import Report
+from geoml_backend.jobs._input import read_input
+
+
+def run(
+    figure: str,
+    output: str,
+    results: str | None = None,
+    reading: dict[str, Any] | None = None,
+    dpi: float = PRINT_DPI,
+    **options: Any,
+) -> Report:
+    """`options` are those of the diagram's function, which gets the table `results` first if there is one."""
+    check_figure_output(output)
+    protect_inputs(output, options.get("model"))
+    tables = [] if results is None else [read_input(results, reading, output)]
+    save_figure(function_of(figure)(*tables, **ANALYSES[figure].fixed, **options), output, dpi=dpi)
+    return Report(f"Drew the figure '{ANALYSES[figure].title}'.", {"figure": str(output)})
+
+
+def function_of(figure: str) -> Callable[..., Figure]:
+    return resolve_name(f"geoml_backend.figures.diagrams.{ANALYSES[figure].function}")
