@@ -16,6 +16,7 @@ READING = (
     Option("positions", "Table of positions", Kind.TABLE, "Where the samples or localities lie.", unset="None"),
     Option("join_on", "Join positions on", Kind.COLUMN, "By default the sample, else the locality."),
     Option("merge", "Merge rows of one sample", Kind.SWITCH, "One row for a sample analysed by several methods."),
+    Option("keep_standards", "Keep blanks and standards", Kind.SWITCH, "By default such rows are left out."),
     Option(
         "encoding",
         "Text encoding",

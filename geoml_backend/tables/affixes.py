@@ -17,8 +17,9 @@ _LONGEST_HEADER = 60
 def parse_headers(headers: Sequence[str], chosen: Collection[str] = ()) -> list[Meaning]:
     """What each header says, beside the others.
 
-    A group of analytes under one affix is read if the table otherwise lacks most of them. Of groups that give the
-    same analytes, such as a glass and its crystals, only one with a header among `chosen` is.
+    A group of analytes under one affix is read if it has a header among `chosen`. Otherwise it must have no rival
+    for its analytes, as a glass has in its crystals. Beside plain analytes it must also have a prefix as long as a
+    table's name, since a suffix or a letter there more often marks something derived, as in `La_CI` and `D_La`.
     """
     meanings = [parse_header(header) for header in headers]
     rests: dict[Affix, dict[int, str]] = defaultdict(dict)
@@ -31,12 +32,13 @@ def parse_headers(headers: Sequence[str], chosen: Collection[str] = ()) -> list[
     groups = {affix: _known(rests[affix]) for affix in shared}
     plain = _analytes(meanings)
     held = {affix: _analytes(group.values()) for affix, group in groups.items()}
-    held = {affix: found for affix, found in held.items() if len(found - plain) >= max(_LEAST_ANALYTES, len(found) / 2)}
+    held = {affix: found for affix, found in held.items() if len(found) >= _LEAST_ANALYTES}
     for affix, found in held.items():
-        rivals = [other for other in held if len(held[other] & found) > 1 and not groups[other].keys() & groups[affix]]
-        if not rivals or any(headers[place] in chosen for place in groups[affix]):
+        rivals = [held[other] for other in held if not groups[other].keys() & groups[affix]]
+        is_clear = all(len(found & other) < 2 for other in (plain, *rivals)) and (len(plain) < 2 or len(affix[0]) > 2)
+        if is_clear or any(headers[place] in chosen for place in groups[affix]):
             for place, bare in groups[affix].items():
-                meanings[place] = bare
+                meanings[place] = replace(bare, affix="".join(affix))
     return meanings
 
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from geoml_backend.chemistry.units import PPM_PER_UNIT, split_units, unit_named
-from geoml_backend.results import AT_LEAST, AT_MOST
+from geoml_backend.results import AT_LEAST, AT_MOST, SIDES
 from geoml_backend.tables.headers import plain_text
 
 Text: TypeAlias = pa.Array | pa.ChunkedArray
@@ -66,6 +66,12 @@ def decimal_marks(columns: Iterable[Text]) -> str:
     text = pa.chunked_array([chunk for head in heads for chunk in getattr(head, "chunks", [head])], pa.string())
     proof = r"^[\s<>+-]*(?:[\d.,]*\dMARK(?:\d{1,2}|\d{4,})|(?:0?|\d{4,})MARK\d+)\s*$"
     return "".join(mark for mark in ".," if matches(text, proof.replace("MARK", f"[{mark}]")).any())
+
+
+def sides_of(qualifiers: pd.Series) -> np.ndarray:
+    """The side that a column of signs or of a database's codes gives each value."""
+    text = as_text(qualifiers)
+    return np.select([matches(text, "^(<=?|[LU]|UJ)$"), matches(text, "^(>=?|G)$")], SIDES, 0)
 
 
 def read_cells(column: pd.Series, marks: str, unit: str = "") -> Cells:

@@ -21,6 +21,7 @@ from geoml_backend.tables.headers import (
     parse_header,
     plain_text,
     without_repeat_number,
+    words_of,
 )
 from geoml_backend.tables.positions.coordinates import read_pairs
 
@@ -160,7 +161,8 @@ def _y_coordinate(frame: pd.DataFrame, meanings: Meanings) -> str | None:
     ys = [
         place
         for place, name in enumerate(names)
-        if plain_text(without_repeat_number(name)) == "y" and not meanings[name].chosen
+        if words_of(without_repeat_number(name).replace(meanings[name].affix, "", 1)) == "y"
+        and not (meanings[name].chosen or meanings[name].unit)
         if f"{name}{AS_GIVEN}" not in meanings
     ]
     if not xs or not ys or any(meaning.role in ("y", "northing") for meaning in meanings.values()):

@@ -22,6 +22,7 @@ class Meaning:
     part: str = ""  # of a coordinate: min, max, minutes or seconds
     rank: int = 0  # among columns that mean the same, the lowest wins
     chosen: bool = False  # by the user
+    affix: str = ""  # the prefix or suffix that was passed over
 
     @property
     def analyte(self) -> str:
@@ -79,10 +80,10 @@ _LIMIT = re.compile(
 _NOT_CONTENT = re.compile(
     r"[/+#±=×δεΔ‰]|\d\s*σ|σ(?!\s*fe)|(?<![a-z])(?:[12]\s?s|(?:int|prop)?[12]?r?s[de]m?|std\w*|stdev|dev|deviations?|"
     r"sig|sigma|err|errors?|unc|uncert\w*|precision|rel|ratios?|apfu|pfu|a\.p\.f\.u|cations?|ions|formula|atoms?|"
-    r"atomic|at(?=[. _]*(?:%|pct))|[mnu]?mol\w*|cps|counts?|int|intensity|chondrite|cn|pm|morb|anomaly|initial|ini|"
+    r"atomic|at(?=[. _]*(?:%|pct))|[mnu]?mol\w*|cps|counts?|int|intensity|chond\w*|cn|pm|morb|anomaly|initial|ini|"
     r"eps|epsilon|delta|calc|calculated|model\w*|pred\w*|min|max|lo|hi|protolith|mobility|change|residual|blank|"
     r"recovery|flag|qualifier|method|units?|log\d*|ln|clr|eq|equiv|hot|100g|net|bg|qual|share|number|iv|vi|"
-    r"upper)(?![a-z])"
+    r"upper|ci|pum|[ne]morb|kd|rank|zscore|rpd)(?![a-z])"
 )
 _PHRASES = (
     (re.compile(r"[${}]|</?sub>|(?<=п)\."), ""),
@@ -139,9 +140,12 @@ _AXIS_WORDS = re.compile(
     r"coordinates?|location|position"
 )
 _DEPTH = re.compile(
-    r"(?:\w+ )*(?:depth|mbsf|mbrf|mcd)\w*(?: \w+)*|"
-    r"(?:(?:samp\w*|interval) ?)?m?(?:from|to|top|bottom)(?: ?(?:m|ft|cm))?|"
-    r"(?:drill|bore)? ?hole ?(?:id|name|no|number)?|[bd]hid|(?:elevation|elev|rl|z)(?: m)?"
+    r"(?:\w+ )*(?:depth|mbsf|mbrf|mcd|interval|profond|profund|teufe|глубин)\w*(?: \w+)*|"
+    r"(?:samp\w* ?)?(?:m ?)?(?:from|to|top|bottom)(?: ?(?:m|ft|cm))?|"
+    r"(?:elevation|elev|rl|z)(?: m)?"
+)
+_PARTING = re.compile(
+    r"(?:drill|bore)? ?hole ?(?:id|name|no|number)?|[bd]hid|(?:analy[sz]ed |type of )?material|mineral|phase"
 )
 _PARTS = {"min": "min", "max": "max", "sec": "seconds"}
 
@@ -153,18 +157,20 @@ def plain_text(text: object) -> str:
 
 
 def words_of(header: object) -> str:
-    """A header's words in lower case, with single spaces between them."""
-    return " ".join(re.findall(r"[^\W_]+|#", plain_text(header)))
-
-
-def is_depth(header: object) -> bool:
-    """Whether a column names a drill hole, or a level in it."""
-    return bool(_DEPTH.fullmatch(words_of(header)))
+    """A header's words in lower case, with single spaces between them. `FromDepth` has two."""
+    return " ".join(re.findall(r"[^\W_]+|#", plain_text(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(header)))))
 
 
 def locates(header: object) -> bool:
     """Whether a column says where a sample was taken: on the map, or down a hole."""
-    return parse_header(str(header)).role in (*MEASURES[1:], "y", *PAIRS[:2]) or is_depth(header)
+    return parse_header(str(header)).role in (*MEASURES[1:], "y", *PAIRS[:2]) or bool(
+        _DEPTH.fullmatch(words_of(header))
+    )
+
+
+def parts_samples(header: object) -> bool:
+    """Whether rows of one name and map position are different samples if they differ in this column."""
+    return any(pattern.fullmatch(words_of(header)) for pattern in (_DEPTH, _PARTING))
 
 
 def _if_species(word: str, otherwise: str) -> str:

@@ -1,14 +1,12 @@
 """Merging the rows of one sample that different methods reported."""
 
-import re
-
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
 
 from geoml_backend.tables.cells import holds_numbers
-from geoml_backend.tables.headers import CONTENT, is_depth, parse_header, plain_text
+from geoml_backend.tables.headers import CONTENT, parse_header, parts_samples
 from geoml_backend.tables.standard import DOUBTFUL, LIMIT_SUFFIXES, STANDARD_COLUMNS, standardize
 
 USUAL_INPUTS = ("Th", "Nb", "Zr", "TiO2")
@@ -52,13 +50,8 @@ def completed_by_merging(samples: gpd.GeoDataFrame) -> int:
     partial = partial[samples["sample"].iloc[partial].duplicated(keep=False).to_numpy()]
     if not len(partial):
         return 0
-    groups = _sample_groups(samples[["sample", "geometry", *_parting_columns(samples)]].iloc[partial])
+    groups = _sample_groups(samples[["sample", "geometry", *filter(parts_samples, samples)]].iloc[partial])
     return int(pd.DataFrame(measured.T[partial]).groupby(groups).any().all(axis=1).sum())
-
-
-def _parting_columns(samples: pd.DataFrame) -> list[str]:
-    material = r"(?:analy[sz]ed |type of )?material"
-    return [name for name in samples.columns if is_depth(name) or re.fullmatch(material, plain_text(name))]
 
 
 def _sample_groups(samples: gpd.GeoDataFrame) -> np.ndarray:
@@ -69,7 +62,7 @@ def _sample_groups(samples: gpd.GeoDataFrame) -> np.ndarray:
     keys = pd.DataFrame(samples.geometry.array.bounds[:, :2].round(decimals))
     if samples.geometry.has_z.any():
         keys[2] = shapely.get_z(samples.geometry.to_numpy())
-    for name in _parting_columns(samples):
+    for name in filter(parts_samples, samples):
         keys[name] = samples[name].astype("string").str.replace(r"\s*\[.*", "", regex=True).str.lower().array
     keys = keys.fillna(keys.groupby(names).transform("first"))
     return keys.groupby([names, *(keys[name] for name in keys)], sort=False, dropna=False).ngroup().to_numpy()

@@ -46,6 +46,7 @@ class ReadingOptions:
     join_on: str | None = None
     merge: bool = False
     encoding: str | None = None
+    keep_standards: bool = False
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ def read_samples(
     join_on: str | None = None,
     merge: bool = False,
     encoding: str | None = None,
+    keep_standards: bool = False,
 ) -> gpd.GeoDataFrame:
     """Read analyses, or earlier results, from a text table, a workbook or a GIS layer.
 
@@ -107,7 +109,8 @@ def read_samples(
       sample    Th  Rb_detection_limit
     0     A1  0.25                 0.2
     """
-    return read_tables([path], ReadingOptions(sheet, layer, crs, columns, positions, join_on, merge, encoding))[0]
+    options = ReadingOptions(sheet, layer, crs, columns, positions, join_on, merge, encoding, keep_standards)
+    return read_tables([path], options)[0]
 
 
 def read_tables(paths: Sequence[FilePath], options: ReadingOptions) -> list[gpd.GeoDataFrame]:
@@ -125,10 +128,12 @@ def read_together(paths: Sequence[FilePath], options: ReadingOptions) -> list[Re
     """`read_tables`, with how each column was read, and with the messages kept instead of shown."""
     if options.join_on is not None and options.positions is None:
         raise GeoMLError(f"A column to join on needs a table of positions ({option_name('positions')}).", "positions")
-    shared = ReadingOptions(crs=options.crs, columns=options.columns, encoding=options.encoding)
-    places = [] if options.positions is None else [_read(options.positions, shared, is_main=False)]
+    shared = replace(options, sheet=None, layer=None, positions=None, join_on=None)
+    places = (
+        [] if options.positions is None else [_read(options.positions, replace(shared, merge=False), is_main=False)]
+    )
     readings = [_read(paths[0], options, next(iter(places), None))]
-    readings += [_read(path, replace(shared, merge=options.merge), is_main=False) for path in paths[1:]]
+    readings += [_read(path, shared, is_main=False) for path in paths[1:]]
     for name in options.columns or {}:
         if all(column_named(reading.table.frame.columns, name) is None for reading in (*readings, *places)):
             raise no_such_column(name, readings[0].table.frame.columns)
@@ -146,7 +151,7 @@ def _read(path: FilePath, options: ReadingOptions, places: Reading | None = None
     if not is_main:  # where GeoML wrote it, a correction may have been made already
         choices = {name: choice for name, choice in choices.items() if f"{name}{AS_GIVEN}" not in table.frame}
     meanings = column_meanings(table.frame, choices)
-    if READ not in table.frame:
+    if READ not in table.frame and not options.keep_standards:
         _set_controls_aside(table, meanings)
     frame = table.frame
     findings = Findings(table.rows, row_word=table.row_word, messages=table.messages)
@@ -224,5 +229,7 @@ def _set_controls_aside(table: OpenedTable, meanings: Meanings) -> None:
     if (controls := are_controls(table.frame, meanings)).any():
         names = next((table.frame[name] for name, meaning in meanings.items() if meaning.role == "sample"), None)
         rows = Findings(table.rows, names, table.row_word).name_rows(controls)
-        table.messages.append(f"Left out {rows}, as blanks or reference materials and not samples.")
+        table.messages.append(
+            f"Left out {rows}, as blanks or reference materials; {option_name('keep_standards')} keeps them."
+        )
         table.keep(~controls)

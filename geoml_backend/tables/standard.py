@@ -9,7 +9,7 @@ import pandas as pd
 from geoml_backend.catalog.naming import correction
 from geoml_backend.chemistry.elements import ANALYTES, PPM_PER_PERCENT, cation_fraction
 from geoml_backend.chemistry.units import IRON_FORMS, TRACE_OXIDES, is_element, to_standard, usual_unit
-from geoml_backend.errors import GeoMLError
+from geoml_backend.errors import GeoMLError, name_some
 from geoml_backend.results import BEYOND_LIMIT, CONTENT_LIMIT, SIDES
 from geoml_backend.tables.analytes.content_units import MOST_PERCENT, median
 from geoml_backend.tables.analytes.iron import counted_twice
@@ -107,8 +107,10 @@ class Standardizer:
         if self._doubted:
             self._list_doubts()
         if not self.is_read:
+            if affixes := dict.fromkeys(meaning.affix for meaning in self.meanings.values() if meaning.affix):
+                self.findings.messages.append(f"'{name_some(affixes)}' was passed over in the headers of the analytes.")
             self.findings.messages += unread_analytes(self.frame, self.meanings, self.values, self.refused)
-            self._new |= {READ: np.ones(len(self.frame), bool)} if self.values else {}
+            self._new |= {READ: np.ones(len(self.frame), np.int8)} if self.values else {}
         return self._assemble()
 
     def _name_samples(self) -> None:

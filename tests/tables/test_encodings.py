@@ -30,7 +30,7 @@ def test_western_and_unicode_names_stay_right(tmp_path_factory, noting, place, e
     ],
 )
 def test_another_code_page_is_doubted_and_can_be_named(read, encoding, place):
-    assert "--encoding" in read(TABLE.format(place), encoding=encoding)[1]
+    assert "encoding=" in read(TABLE.format(place), encoding=encoding)[1]
     for saved_as in (encoding, "utf-8", "utf-16"):
         samples, notes = read(TABLE.format(place), encoding=saved_as, read_as=encoding)
         assert (samples["place"].item(), notes) == (place, "")

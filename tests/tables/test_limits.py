@@ -69,6 +69,10 @@ def test_other_repeats_are_read_as_written(noting, table):
     assert (standard[table.columns].equals(table), notes) == (True, "")
 
 
+def test_a_column_that_marks_its_own_limit_has_no_floor(noting):
+    assert noting(standardize, rocks(8, U=[0] + [0.05] * 5 + [0.2, 0.4]))[0]["U"].count() == 7
+
+
 def test_a_floor_that_the_user_vouches_for(read):
     assert read(rocks(U=0.5).to_csv(), columns={"U": "U"})[0]["U"].tolist() == [0.5] * 40
 
@@ -81,6 +85,9 @@ def test_a_floor_that_the_user_vouches_for(read):
         ("Sample,Zr\nJB-1,80\nJB-2,85\nJB-7,90\nBLK-1,70\n", ["JB-1", "JB-2", "JB-7", "BLK-1"]),
         ("Sample,Lat,Lon,Zr\nA1,1,2,80\nW-2,1,2,90\n", ["A1", "W-2"]),
         ("Sample,Type,Zr\nA1,Standard,80\nA2,Standard,90\nA3,Composite,70\n", ["A1", "A2", "A3"]),
+        ("Sample,Zr\nG-1,80\nG-2,85\nW-2,90\nBlank Creek 2,70\n", ["G-1", "G-2", "W-2", "Blank Creek 2"]),
+        ("Sample,Hole,From,Lat,Zr\nA1,DH1,2,1.5,80\nW-2,DH1,,0,90\nBLK,DH1,,,1\n", ["A1"]),
+        ("Sample,Type,Zr\nA1,Reference,80\nA2,Altered,90\nA3,Altered,70\n", ["A1", "A2", "A3"]),
         ("Sample,Zr\nBHVO-2,171\nBCR-2,186\n", ["BHVO-2", "BCR-2"]),
     ],
 )
@@ -88,6 +95,7 @@ def test_blanks_and_reference_materials_are_set_aside(read, text, kept):
     samples, notes = read(text)
     assert samples["sample"].tolist() == kept
     assert ("reference materials" in notes) == (len(kept) < text.count("\n") - 1)
+    assert len(read(text, keep_standards=True)[0]) == text.count("\n") - 1
 
 
 def test_a_laboratorys_codes_make_no_calls(shared, noting):

@@ -73,3 +73,32 @@ def test_samples_in_columns_beside_a_value_are_not_pivoted(read):
 def test_a_position_on_a_samples_first_row_serves_them_all(read):
     samples, _ = read("Sample,Lat,Lon,Element,Value\nA1,1.5,2.5,Zr,80\nA1,,,Nb,3\nA2,,,Zr,90\nA2,3.5,4.5,Nb,4\n")
     assert (samples["Nb"].tolist(), samples.geometry.y.tolist()) == ([3, 4], [1.5, 3.5])
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "second"),
+    [
+        ("HoleID,FromDepth", "DH1,10", "DH1,50"),
+        ("Sample,Spot", "A,1", "A,2"),
+        ("Project,SampleNo", "P1,1", "P2,1"),
+        ("Batch,SITE_NO", "b1,101", "b1,102"),
+        ("Sample,Material", "A,glass", "A,whole rock"),
+    ],
+)
+def test_no_sample_gets_anothers_value(read, header, first, second):
+    rows = [f"{first},Zr,100", f"{first},Nb,4", f"{second},Zr,200", f"{second},Nb,20", f"{second},Th,2"]
+    samples, _ = read("\n".join([f"{header},Element,AssayValue", *rows, ""]))
+    np.testing.assert_allclose(samples[["Zr", "Nb", "Th"]], [[100, 4, np.nan], [200, 20, 2]])
+
+
+def test_a_value_goes_with_its_own_unit_and_qualifier(read):
+    samples, _ = read(
+        "Sample,Grade,Element,Orig_Value,Orig_Unit,Concentration,Unit,Qualifier\n"
+        "A,greenschist,Th,300,ppb,0.3,ppm,J\n,,Zr,0.01,%,100,ppm,\n,,Rb,2,ppm,2,ppm,U\n"
+    )
+    assert samples[["Th", "Zr", "Rb_detection_limit"]].to_numpy().tolist() == [[0.3, 100, 2]]
+
+
+def test_a_partial_digest_yields_to_a_total_one(read):
+    text = "Sample,Element,Result,Unit,Method\nA,Zr,8,ppm,Aqua regia ICP-MS\nA,Zr,100,ppm,XRF\nA,Nb,4,ppm,XRF\n"
+    assert read(text)[0]["Zr"].tolist() == [100]

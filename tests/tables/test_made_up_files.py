@@ -58,15 +58,37 @@ def test_each_event_lends_its_position_to_its_rows(noting, read):
 
 def test_two_phases_need_a_choice(read):
     text = "Sample,SiO2_Liq,MgO_Liq,CaO_Liq,SiO2_Cpx,MgO_Cpx,CaO_Cpx\nA1,50,7,11,52,16,20\n"
-    with pytest.raises(GeoMLError, match="SiO2_Liq=SiO2"):
+    with pytest.raises(GeoMLError, match='"SiO2_Liq": "SiO2"'):
         read(text)
     assert read(text, columns={"SiO2_Cpx": "SiO2"})[0].loc[0, ["SiO2", "MgO", "CaO"]].tolist() == [52, 16, 20]
 
 
-@pytest.mark.parametrize("header", ["{}_err", "sd_{}", "{}_Y", "{}_n", "{}_pred"])
-def test_errors_and_ratios_are_no_phase(read, header):
+@pytest.mark.parametrize("header", ["{}_err", "sd_{}", "{}_Y", "{}_n", "{}_pred", "{}_CI", "{}_cpx", "D_{}"])
+def test_derived_columns_beside_plain_ones_are_no_contents(read, header):
     names = ",".join(header.format(name) for name in ("Zr", "Nb", "Th"))
-    assert "Zr" not in read(f"Sample,TiO2,{names}\nA1,1.5,1,2,3\n")[0]
+    assert "Zr" not in read(f"Sample,SiO2,TiO2,{names}\nA1,50,1.5,1,2,3\n")[0]
+
+
+def test_a_joined_table_is_read_with_a_note(read):
+    samples, notes = read(
+        "Sample,SiO2,TiO2,assays_Zr,assays_Nb,assays_Th,assays_X,assays_Y\nA1,50,1.5,80,3,0.2,700100,7660000\n",
+        crs=32750,
+    )
+    assert (samples["Zr"].item(), samples.geometry.y.item(), "Y" in samples) == (80, 7_660_000, False)
+    assert "'assays' was passed over" in notes
+
+
+@pytest.mark.parametrize(
+    ("text", "analyte", "expected"),
+    [
+        ("Sample,Units,SiO2,Cr,Ni,Nb,Th\nA,wt%,50,300,90,4,0.3\n", "Nb", 4),
+        ("Sample,SiO2,TiO2,MgO,Zr,Y,Sr\nA,44,0.12,40,0.06,0.09,0.08\n", "Zr", 0.06),
+        ("Sample,Ti,Fe,Sr,Rb,Ba\nA,0.84,7.6,0.0185,0.0012,1.4\n", "Sr", 185),
+    ],
+    ids=["a unit of the majors alone", "a peridotite", "portable XRF of a rock with barite"],
+)
+def test_trace_elements_are_in_percent_only_where_that_fits(read, text, analyte, expected):
+    assert read(text)[0][analyte].item() == pytest.approx(expected)
 
 
 def test_cells_far_from_the_table_cost_nothing_and_are_kept(tmp_path, noting):

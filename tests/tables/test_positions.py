@@ -79,7 +79,7 @@ def test_one_y_is_a_coordinate_and_one_is_yttrium(read, header):
     text = f"sample,{header}\nA1,650100,7700200,80,25\n"
     samples, notes = read(text)
     assert samples.geometry.is_empty.all()
-    assert "--crs" in notes
+    assert "crs=" in notes
     samples, notes = read(text, crs="EPSG:32750")
     assert (samples.geometry.item().coords[0], samples.crs.to_epsg(), notes) == ((650100, 7700200), 32750, "")
     assert samples["Y"].item() == standardize(samples)["Y"].item() == 25
@@ -118,7 +118,7 @@ def test_positions_from_a_second_table(read, tmp_path):
 def test_joins_on_named_columns_and_keeps_known_positions(read, tmp_path):
     (tmp_path / "sites.csv").write_text("stop,easting,northing\n7,500000,100\n")
     text = "sample,halt,lat,lon,Zr\nA1,7,,,80\nA2,8,0,3,90\nA3,9,0,3,70\n"
-    with pytest.raises(GeoMLError, match="--join-on"):
+    with pytest.raises(GeoMLError, match="join_on="):
         read(text, positions=tmp_path / "sites.csv", crs=32631)
     samples, _ = read(text, positions=tmp_path / "sites.csv", join_on="halt=stop", crs=32631)
     np.testing.assert_allclose(samples.get_coordinates(), [[500000, 100], [500000, 0], [500000, 0]], atol=1e-3)

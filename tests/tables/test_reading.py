@@ -32,7 +32,7 @@ def test_layers(tmp_path, suffix):
 def test_a_layer_without_a_coordinate_system_asks_for_one(tmp_path):
     PLACED.to_file(tmp_path / "rocks.shp")
     (tmp_path / "rocks.prj").unlink()
-    with pytest.raises(GeoMLError, match="--crs"):
+    with pytest.raises(GeoMLError, match="crs="):
         read_samples(tmp_path / "rocks.shp")
     assert read_samples(tmp_path / "rocks.shp", crs=32631).crs == PLACED.crs
 
@@ -105,8 +105,9 @@ def test_a_frame_gets_that_note_too(noting):
     assert "Zr Leeds" in noting(standardize, pd.DataFrame({"Nb": [3], "Zr Leeds": 80}))[1]
 
 
-def test_samples_from_different_depths_are_not_merged(read, tmp_path, noting):
-    merged, notes = read("sample,Depth (m),Zr,Nb\nA1,10,80,\nA1,10,,3\nA1,250,120,5\n", merge=True)
+@pytest.mark.parametrize("depth", ["Depth (m)", "FromDepth", "mFrom", "Interval (cm)", "MBSF"])
+def test_samples_from_different_depths_are_not_merged(read, tmp_path, noting, depth):
+    merged, notes = read(f"sample,{depth},Zr,Nb\nA1,10,80,\nA1,10,,3\nA1,250,120,5\n", merge=True)
     assert merged[["Zr", "Nb"]].to_numpy().tolist() == [[80, 3], [120, 5]]
     assert "kept apart: A1" in notes
     points = gpd.points_from_xy([1, 1], [2, 2], [-10, -250], crs=4326)

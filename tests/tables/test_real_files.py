@@ -83,7 +83,7 @@ def test_mixed_titanium_is_reported_and_unused(opened):
     assert samples.loc[samples["TI"] < 10, "TiO2"].isna().all()
     assert samples["TiO2"][samples["TIO2"].notna()].equals(samples["TIO2"].dropna())
     assert "'TI'" in notes
-    assert "--merge" in notes
+    assert "merge=" in notes
 
 
 def test_merging_gives_one_row_a_sample_and_material(shared, opened, noting):

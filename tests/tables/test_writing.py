@@ -139,7 +139,7 @@ def test_a_run_killed_within_its_transaction_leaves_the_earlier_geopackage(resul
     before = path.read_bytes()
     script = (
         "import os, sys; from geoml_backend import read_samples, write_results;"
-        "from geoml_backend.tables import geopackage_sql; geopackage_sql._register = lambda *_: os._exit(9);"
+        "from geoml_backend.tables.writing import geopackage_sql; geopackage_sql._register = lambda *_: os._exit(9);"
         "write_results(read_samples(sys.argv[1]).iloc[[0] * 50_000], sys.argv[1])"
     )
     assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == 9

@@ -91,7 +91,7 @@ def test_a_damaged_stamp_is_no_stamp(member):
     made_by("protolith").to_file("in.gpkg", layer_metadata={"geoml_provenance": stamp})
     samples = gm.read_samples("in.gpkg")
     assert (len(samples), samples.attrs.get("geoml", {}).get("a")) == (3, None)
-    with pytest.warns(gm.GeoMLWarning, match="not as this analysis wrote it"):
+    with pytest.warns(gm.GeoMLWarning, match="holds other results or your own work"):
         gm.write_results(samples, "in.gpkg")
 
 

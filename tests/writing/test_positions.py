@@ -69,7 +69,7 @@ def test_coordinates_with_no_place_on_earth_do_not_become_degrees(point, crs):
 @pytest.mark.filterwarnings("ignore:'crs' was not provided")
 def test_eastings_in_other_programs_geojson_need_their_system():
     frame_of([shapely.Point(650100, 7700200)], None).to_file("in.geojson")
-    with pytest.raises(gm.GeoMLError, match="--crs"):
+    with pytest.raises(gm.GeoMLError, match="crs="):
         gm.read_samples("in.geojson")
     assert gm.read_samples("in.geojson", crs=32750).crs == 32750
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from geoml_backend.catalog.naming import option_name
-from geoml_backend.chemistry.elements import MAJOR_OXIDES, PPM_PER_PERCENT, cation_fraction
+from geoml_backend.chemistry.elements import MAJOR_OXIDES, PPM_PER_PERCENT, TRACE_ELEMENTS, cation_fraction
 from geoml_backend.chemistry.reference import PRIMITIVE_MANTLE
 from geoml_backend.chemistry.units import MAJOR_ELEMENTS, PPM_PER_UNIT, SPECIES, is_element, to_standard, unit_named
 from geoml_backend.tables.analytes.sources import Source
@@ -21,8 +21,9 @@ _MOST_PERCENT_OF = {"Ti": 15, "K": 15, "Na": 15, "Mn": 10, "P": 10}
 _MOST_PERCENT_OF_TRACE = 60  # Cr in chromite
 _LEAST_PERCENT = dict.fromkeys(MAJOR_OXIDES, 0.002) | {"SiO2": 0.01, "Al2O3": 0.01, "FeOT": 0.01}  # in any lava
 _MINERAL_OXIDE = {"Cr": "Cr2O3", "Ni": "NiO"}
-# A peridotite has many ppm of each of the first, and a lava of each of the second.
-_COMPATIBLE, _INCOMPATIBLE = ("V", "Cr", "Ni"), ("Zr", "Sr", "Ba", "Y")
+_ORE_METALS = ("V", "Cr", "Co", "Ni", "Cu", "Zn", "As", "Mo", "Sn", "Sb", "Ba", "W", "Pb")
+# Few rocks have more wt% of a trace element than these, or than 0.1 of any other.
+_USUAL_MOST_PERCENT = dict.fromkeys(_ORE_METALS, 1.0) | {"Sr": 0.5, "Zr": 0.3}
 _MIXED = "seemingly wt% among ppm"
 CATIONS = "cations of a formula"
 
@@ -78,9 +79,11 @@ class Units:
         scales = self._ppm_per_unit(str(self._row_units))
         majors = self._largest(*MAJOR_ELEMENTS, *MAJOR_OXIDES, "FeO", "Fe2O3", "Fe2O3T")
         is_percent = scales == PPM_PER_PERCENT
+        shares = [self._numbers(species) / _USUAL_MOST_PERCENT.get(species, 0.1) for species in self._plain_traces]
+        look_like_ppm = 2 * sum(share >= 1 for share in shares) > sum(share < 1 for share in shares)
         return {
             "major": np.where(is_percent == (majors > MOST_PERCENT), np.nan, scales),
-            "trace": np.where(is_percent & (self._largest(*_INCOMPATIBLE) >= 1), np.nan, scales),
+            "trace": np.where(is_percent & look_like_ppm, np.nan, scales),
         }
 
     def _doubt_unit(self, source: Source) -> None:
@@ -171,22 +174,25 @@ class Units:
         return any((np.abs(first - other) > 0).any() for other in others)
 
     @cached_property
+    def _plain_traces(self) -> list[str]:
+        """The trace elements whose headers state no unit."""
+        plain = (s for s, names in self.columns_of.items() if not any(self.meanings[name].unit for name in names))
+        return [species for species in plain if species in TRACE_ELEMENTS]
+
+    @cached_property
     def _traces_are_percent(self) -> bool:
         """Portable XRF and microprobes give every element in wt%: as ppm, no rock would have so little of them all."""
         usual: dict[str, float] = {}
-        for species in (*_INCOMPATIBLE, *_COMPATIBLE):
-            if not any(self.meanings[name].unit for name in self.columns_of.get(species, [])):
-                usual[species] = median(self._numbers(species))
-                if usual[species] >= (_MOST_PERCENT_OF_TRACE if species in _MINERAL_OXIDE else 1):
-                    return False
-        measured = {species for species, content in usual.items() if content > 0}
-        if measured <= set(_MINERAL_OXIDE):
-            is_probe = self.columns_of.keys().isdisjoint({"SiO2", *_INCOMPATIBLE, "Nb", "Rb", "La", "Th"})
-            return bool(measured) and is_probe and median(self._numbers("Si")) < 100
-        has_titanium_of_lavas = 0.1 < median(self._largest("Ti", "TiO2")) < _MOST_PERCENT_OF["Ti"]
-        return any(usual[name] < 1 for name in measured & set(_COMPATIBLE)) or (
-            "Zr" in measured and has_titanium_of_lavas
-        )
+        for species in self._plain_traces:
+            usual[species] = median(self._numbers(species))
+            most = _MOST_PERCENT_OF_TRACE if species in _ORE_METALS else _USUAL_MOST_PERCENT.get(species, 0.1)
+            if usual[species] >= most:
+                return False
+        if any(usual.get(name, np.nan) < 0.1 for name in ("Zr", "Sr")):  # a peridotite has that many ppm, but no lava
+            has_titanium_of_lavas = 0.3 < median(self._largest("Ti", "TiO2")) < _MOST_PERCENT_OF["Ti"]
+            return has_titanium_of_lavas or any(usual.get(name, np.nan) < 1 for name in ("V", "Cr", "Ni", "Zn"))
+        is_probe = self.columns_of.keys().isdisjoint({"SiO2", "Zr", "Nb", "Y", "Sr", "Rb", "La", "Th"})
+        return is_probe and not usual.keys().isdisjoint(_MINERAL_OXIDE) and median(self._numbers("Si")) < 100
 
     @cached_property
     def _is_crustal(self) -> bool:

@@ -53,7 +53,8 @@ class SourceReader:
         self.units.settle(source)
         self._state_limits(source)
         source.value[np.logical_or.reduce(list(source.doubts.values()))] = np.nan
-        if not meaning.chosen and meaning.species != "LOI":
+        # A column that marks what is below detection has no need of placeholders.
+        if not meaning.chosen and meaning.species != "LOI" and np.isnan(source.limits[0]).all():
             self._censor_floors(source)
         source.rescale(to_standard(source.species, source.unit))
         return source

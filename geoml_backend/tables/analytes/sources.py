@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from geoml_backend.chemistry.units import usual_unit
-from geoml_backend.results import AT_LEAST, AT_MOST, SIDES
+from geoml_backend.results import AT_LEAST, AT_MOST
 from geoml_backend.tables.analytes.limits import is_code, negative_limits
-from geoml_backend.tables.cells import as_text, matches, read_cells
+from geoml_backend.tables.cells import read_cells, sides_of
 from geoml_backend.tables.headers import Meaning
 
 
@@ -37,8 +37,7 @@ def read_source(column: pd.Series, meaning: Meaning, marks: str, signs: pd.Serie
     cells = read_cells(column, marks, unit)
     value, side = np.where(is_code(cells.value), np.nan, cells.value), cells.side
     if signs is not None:
-        text = as_text(signs)
-        side = np.select([matches(text, "^(<=?|[LU])$"), matches(text, "^(>=?|G)$")], SIDES, side)
+        side = np.where(side == 0, sides_of(signs), side)
     limits = np.where([side == AT_MOST, (side == AT_LEAST) & (value > 0)], np.abs(value), np.nan)
     value[side != 0] = np.nan
     if meaning.species != "LOI":

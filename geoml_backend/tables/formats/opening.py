@@ -66,7 +66,7 @@ def open_table(path: FilePath, part: str | int | None, known: Mapping[str, str],
     if opened.stamp:
         opened.frame = opened.frame.rename(columns=opened.stamp.renamed)
         if opened.stamp.format_version == 1 and not _MARKS_OF_VERSION_1.isdisjoint(opened.frame.columns):
-            opened.frame = opened.frame.assign(**{READ: True}) if "sample" in opened.frame else opened.frame
+            opened.frame = opened.frame.assign(**{READ: 1}) if "sample" in opened.frame else opened.frame
         if opened.stamp.provenance:
             opened.frame.attrs["geoml"] = opened.stamp.provenance
     return opened

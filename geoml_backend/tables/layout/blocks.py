@@ -25,7 +25,7 @@ from geoml_backend.tables.layout.header_rows import (
     is_value,
     read_header,
 )
-from geoml_backend.tables.layout.long_tables import long_header_row, value_column
+from geoml_backend.tables.layout.long_tables import long_header_row, value_headers
 from geoml_backend.tables.layout.other_rows import DEVIATION, are_notes, are_summaries
 from geoml_backend.tables.layout.preamble import with_stated_positions
 
@@ -177,8 +177,7 @@ def _unnamed_among(samples: Rows, analytes: list[int]) -> list[int]:
 
 def value_columns(names: list[str]) -> list[int]:
     measures = [place for place, meaning in enumerate(parse_headers(names)) if meaning.role in MEASURES]
-    values = value_column(names) if count_analytes(names) < 2 else None
-    return measures if values is None else [*measures, names.index(values)]
+    return [*measures, *map(names.index, value_headers(names))]
 
 
 def _without_values(cells: pa.Table, names: list[str], start: int) -> np.ndarray:

@@ -15,7 +15,10 @@ _SITE = re.compile(rf"(?i)(?:^|[*:,;] ?|  )latitude{_DEGREES}.*?\blongitude{_DEG
 
 def with_stated_positions(cells: pa.Table, preamble: Rows, messages: list[str]) -> pa.Table:
     """Add each row's latitude and longitude: those of the site that it names, or of the only site."""
-    if any(parse_header(name).role in ("latitude", "longitude", *PAIRS[:2]) for name in cells.column_names):
+    if any(
+        parse_header(name).role in ("latitude", "longitude", "easting", "northing", *PAIRS[:2])
+        for name in cells.column_names
+    ):
         return cells
     sites = {}
     for line in ("  ".join(filter(None, row)) for row in preamble):

@@ -65,7 +65,7 @@ def write_geopackage(path: Path, tables: dict[str, Output], wanted: str, *, insi
                     database.commit()
                     break
     if names[MAIN] != wanted and names[MAIN] not in plan.replaced:
-        warn(f"The layer '{wanted}' of {path} is not as this analysis wrote it, so the new one is '{names[MAIN]}'.")
+        warn(f"The layer '{wanted}' of {path} holds other results or your own work, so the new one is '{names[MAIN]}'.")
     return names
 
 
