@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+USER_FOLDER = Path(__file__).resolve().with_name("user")
 ANSWER_SECONDS, SET_UP_SECONDS = 120, 900
 
 # Nothing here may call home: no version check, news feed, font download or search for plugin updates.
@@ -77,7 +78,7 @@ class Profile:
 
 
 class RemoteUser:
-    """Calls the methods of user.User, which lives inside QGIS."""
+    """Calls the methods of user.serving.User, which lives inside QGIS."""
 
     def __init__(self, requests, answers, log):
         self._requests, self._answers, self._log = requests, answers, log
@@ -102,8 +103,9 @@ def desktop(profile):
     with _virtual_screen() as display:
         answers, their_end = os.pipe()
         log = profile.home / "qgis.log"
-        options = ["--nologo", "--noversioncheck", "--code", str(Path(__file__).with_name("user.py"))]
+        options = ["--nologo", "--noversioncheck", "--code", str(USER_FOLDER / "start.py")]
         variables = {**profile.variables(), "DISPLAY": display, "QT_QPA_PLATFORM": "xcb", "ANSWER_FD": str(their_end)}
+        variables["USER_PARENT_FOLDER"] = str(USER_FOLDER.parent)
         with log.open("w") as output:
             qgis = subprocess.Popen(
                 [*qgis_command("qgis"), "--profiles-path", str(profile.home), *options],

@@ -1,0 +1,130 @@
+"""Working the plugin's panel."""
+
+import time
+from pathlib import Path
+
+from qgis.core import QgsCoordinateReferenceSystem
+from qgis.PyQt.QtWidgets import QDialog
+
+from .desktop import answer_file_dialog, layer_named, project, wait_until
+from .looking import Looking
+
+
+class UsingPanel(Looking):
+    def choose(self, table, selected_only=False, **reading):
+        self._pick(self.panel.samples.picker, table, selected_only)
+        self.settle()
+        self._fill(self.panel.samples.form, reading)
+        return self.panel.samples.summary.text()
+
+    def correct_columns(self, corrections, picture=None):
+        """`corrections` maps headers to [meaning, unit]. Gives how the columns were shown."""
+        self.panel.samples.columns_button.click()
+        dialog = next(dialog for dialog in self.panel.samples.findChildren(QDialog) if dialog.isVisible())
+        table, shown = dialog.table, {}
+        for row in range(table.rowCount()):
+            header, boxes = table.item(row, 0).text(), [table.cellWidget(row, place) for place in (1, 2)]
+            shown[header] = [box.currentText() for box in boxes]
+            for at, text in enumerate(corrections.get(header, ())):
+                boxes[at].setCurrentText(text)
+        if picture:
+            self.settle()
+            dialog.grab().save(picture)
+        dialog.accept()
+        self.settle()
+        return shown
+
+    def fill(self, analysis, **options):
+        """Open an analysis, and set its options; the others go back to their defaults."""
+        panel = self.panel
+        tab = next(tab for tab in (panel.protolith, panel.serpentine, panel.regions) if analysis in tab.forms)
+        panel.analyses.setCurrentWidget(tab)
+        tab.chooser.setCurrentIndex(tab.chooser.findData(analysis))
+        tab.form().clear()
+        self.settle()
+        self._fill(tab.form(), options)
+        return panel.protolith.expected_error.text()
+
+    def run(self, analysis=None, **options):
+        if analysis:
+            self.fill(analysis, **options)
+        return self._watch(self.panel.run_button.click)
+
+    def start_run(self):
+        """Press Run, and return once the backend is at work."""
+        steps, lane = [], self.panel.runs.lane
+        lane.progressed.connect(lambda description, _: steps.append(description))
+        self.panel.run_button.click()
+        wait_until(lambda: any(step.startswith("Reconstructing") for step in steps) or not lane.is_busy())
+        assert self.panel.status.bar.isVisible()
+
+    def finish_run(self, cancel=False):
+        return self._watch(self.panel.status.cancel_button.click if cancel else lambda: None)
+
+    def load_example(self):
+        return self._watch(self.panel.samples.example_button.click)
+
+    def open_results(self, path):
+        answer_file_dialog(path)
+        return self._watch(self.panel.results.open_button.click)
+
+    def save(self, what, path):
+        answer_file_dialog(path)
+        return self._watch({"figure": self.panel.figure_button, "map": self.panel.results.map_button}[what].click)
+
+    def results(self):
+        """The layers on offer under Results."""
+        layers = self.panel.results.layers
+        return [layers.itemText(at) for at in range(layers.count())]
+
+    def work_on(self, name):
+        self.panel.results.choose(layer_named(name))
+
+    def show(self, theme):
+        themes = self.panel.results.themes
+        assert themes.findText(theme) >= 0
+        themes.setCurrentText(theme)
+
+    def diagram(self, tab, path):
+        """Save the diagram on show; gives the text that stands in its place, if there is none."""
+        self.panel.views.setCurrentIndex(["Report", "Spider", "Mobility"].index(tab))
+        self.settle()
+        picture = self.panel.views.currentWidget().picture
+        if not picture.text():
+            picture.pixmap().save(path)
+        return picture.text()
+
+    def _watch(self, act):
+        before, start = self.layers(), time.monotonic()
+        act()
+        clicked = time.monotonic() - start
+        pause = max(clicked, self.settle())
+        added = [name for name in self.layers() if name not in before]
+        log = self.panel.status.log.toPlainText()
+        return {"log": log, "layers": added, "seconds": time.monotonic() - start, "longest_pause": pause}
+
+    def _pick(self, picker, table, selected_only=False):
+        if project.mapLayersByName(table):
+            picker.layers.setLayer(layer_named(table))
+            picker.selected_only.setChecked(selected_only)
+        else:
+            picker.choose_file(Path(table))
+
+    def _fill(self, form, options):
+        for name, value in options.items():
+            widget = form.widgets[name]
+            if hasattr(widget, "choose_file"):
+                self._pick(widget, *([value] if isinstance(value, str) else [value["selected_in"], True]))
+            elif hasattr(widget, "setCheckedItems"):
+                widget.deselectAllOptions()
+                widget.setCheckedItems(value)
+            elif hasattr(widget, "setFilePath"):
+                widget.setFilePath(value)
+            elif hasattr(widget, "setCrs"):
+                widget.setCrs(QgsCoordinateReferenceSystem(value))
+            elif isinstance(value, str):
+                assert widget.findText(value) >= 0, f"{name} does not offer {value}"
+                widget.setCurrentText(value)
+            else:
+                (widget.setChecked if isinstance(value, bool) else widget.setValue)(value)
+            self.settle()
