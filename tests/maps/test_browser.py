@@ -9,10 +9,8 @@ from matplotlib.colors import to_rgb
 from PIL import Image
 from playwright.sync_api import expect
 
-from geoml_backend import plot_map, summarize_regions, web_map
+from geoml_backend import summarize_regions, web_map
 from geoml_backend.figures.common.colours import AREA_FILLS, MOBILITY_COLOURS, SYMBOLS
-from geoml_backend.figures.maps import geography as map_geography
-from geoml_backend.figures.maps.web.map import _backdrop
 from geoml_backend.spatial.surface import interpolate_surface
 
 AWKWARD = ["{{x}", "{% x", "`${alert(1)}`", "</script><script>alert(1)</script>", "<img src=x onerror=alert(1)><!--"]
@@ -139,15 +137,11 @@ def test_a_base_map_is_credited_only_while_its_tiles_show(view, survey):
     expect(credit).not_to_contain_text("Esri")
 
 
-def test_maps_are_drawn_without_land_where_its_file_is_missing(view, results_at, monkeypatch, request, tmp_path):
-    monkeypatch.setattr(map_geography, "_COUNTRIES", tmp_path / "absent.shp")
-    for cached in (map_geography.land, _backdrop):
-        cached.cache_clear()
-        request.addfinalizer(cached.cache_clear)
-    for east in ([-120, 0, 120], [0, 10, 30]):
-        plot_map(results_at(east, 0)).savefig(tmp_path / "map.svg")
-        assert "Natural Earth" not in (tmp_path / "map.svg").read_text("utf-8")
-    assert "Natural Earth" not in view(web_map(results_at(east, 0))).text(".leaflet-control-attribution")
+def test_land_is_drawn_and_credited_without_a_network(view, results_at):
+    viewer = view(web_map(results_at([10, 140], [55, -35])))
+    australia, ocean, tibet, caspian = (134, -24), (76, -14), (86, 33), (51, 42)
+    assert [viewer.colour_at(*place) for place in (australia, ocean, tibet, caspian)] == ["#efede7", "#ffffff"] * 2
+    assert "Natural Earth" in viewer.text(".leaflet-control-attribution")
 
 
 def test_a_positions_uncertainty_is_rounded(view, results_at):

@@ -5,7 +5,6 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pyogrio
 import pyproj
 import shapely
 
@@ -15,19 +14,12 @@ from geoml_backend.spatial.geometry.globe import polygons_from_rings, transforme
 if TYPE_CHECKING:
     from geoml_backend.spatial.raster import Surface
 
-_COUNTRIES = files("pyogrio") / "tests/fixtures/naturalearth_lowres/naturalearth_lowres.shp"
-
 
 @cache
 def land() -> np.ndarray:
-    """Polygons of Natural Earth's land at 1:110 million, which pyogrio ships. They are off by some tens of km."""
-    try:
-        shapes = pyogrio.read_dataframe(str(_COUNTRIES), columns=[]).geometry.to_numpy()
-    except pyogrio.errors.DataSourceError:  # some distributions strip a package's tests; maps are right without land
-        return np.array([], object)
-    # Grown a little, so that no slivers are left between countries.
-    grown = shapely.union_all(shapely.buffer(shapes, 0.02, join_style="bevel"))
-    return shapely.get_parts(shapely.clip_by_rect(grown.simplify(0.05), -180, -90, 180, 90))
+    """Polygons of Natural Earth's land at 1:110 million, from scripts/make_land.py. They are off by some tens of km."""
+    _credit, *polygons = (files(__package__) / "land.wkt").read_text(encoding="utf-8").splitlines()
+    return shapely.from_wkt(polygons)
 
 
 def middle_longitude(longitude: np.ndarray) -> float:
