@@ -11,7 +11,8 @@ from qgis.core import QgsMarkerSymbol, QgsProject, QgsRasterLayer, QgsVectorLaye
 from qgis.PyQt.QtCore import QStandardPaths
 
 from ..link.watching import Failure
-from .styles import Legend, dress, legend_of
+from .legend import Legend
+from .styles import dress, legend_of
 
 ORIGIN_PROPERTY = "geoml/origin"  # the id of the result layer that this one summarises
 SERIES_PROPERTY = "geoml/series"  # shared by the runs of one analysis on one input
@@ -85,6 +86,6 @@ def origin_of(layer: Any) -> Any:
 
 
 def family_of(layer: Any) -> list[Any]:
-    """A result layer and the layers that summarise it."""
-    layers = QgsProject.instance().mapLayers().values()
+    """A result layer and the layers that summarise it, except those whose legends cannot be read."""
+    layers = filter(legend_of, QgsProject.instance().mapLayers().values())
     return [layer, *(other for other in layers if other.customProperty(ORIGIN_PROPERTY) == layer.id())]

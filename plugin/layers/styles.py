@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import html
 import json
 import math
+from functools import lru_cache
 from typing import Any
 
 from qgis.core import (
     QgsColorRampShader,
     QgsExpression,
     QgsFillSymbol,
-    QgsMapLayer,
     QgsMarkerSymbol,
     QgsRasterLayer,
     QgsRasterShader,
@@ -19,25 +20,36 @@ from qgis.core import (
     QgsWkbTypes,
 )
 from qgis.PyQt.QtGui import QColor
+from qgis.utils import iface
 
+from ..link.watching import Failure
+from .legend import Legend, read_legend
 from .pies import show_pies
 
-LEGEND_FORMAT = 1
 LEGEND_PROPERTY, THEME_PROPERTY = "geoml/legend", "geoml/theme"
 MARKER_MM, HALO_MM = 3.2, 7.0
 REGION_OPACITY = 0.85
 SURFACE_BAND = 3
 
-Legend = dict[str, Any]
 Rule = tuple[str, str, Any]  # label, filter, symbol
 
 column, text = QgsExpression.quotedColumnRef, QgsExpression.quotedString
 
 
-def legend_of(layer: QgsMapLayer | None) -> Legend:
-    """What the backend said about a result layer, which is saved with the project. Empty for any other layer."""
-    legend = json.loads(layer.customProperty(LEGEND_PROPERTY, "{}")) if layer is not None else {}
-    return legend if legend.get("format") == LEGEND_FORMAT else {}
+def legend_of(layer: Any) -> Legend:
+    """What the backend said about a result layer. Empty for any other layer, and where it cannot be read."""
+    is_result = layer is not None and LEGEND_PROPERTY in layer.customPropertyKeys()
+    return _read_once(str(layer.customProperty(LEGEND_PROPERTY)), layer.name()) if is_result else {}
+
+
+@lru_cache(maxsize=1000)  # the panel asks often, and one warning is enough
+def _read_once(stored: str, name: str) -> Legend:
+    try:
+        return read_legend(stored)
+    except Failure as failure:
+        if iface:  # qgis_process has none
+            iface.messageBar().pushWarning("GeoML", f"The layer '{html.escape(name)}' is left as it is. {failure}")
+        return {}
 
 
 def dress(layer: Any, legend: Legend, theme: str | None = None) -> None:
