@@ -191,3 +191,19 @@ def test_nothing_is_imported_into_qgis_and_nothing_calls_home(user):
     state = user.state()
     assert not {"geoml_backend", "pandas", "geopandas", "sklearn", "lightgbm"} & set(state["modules"])
     assert state["urls"] == []
+
+
+def test_clusters_are_saved_from_the_panel_and_applied(user, examples, tmp_path):
+    user.add_layer("probe", examples["probe"])
+    user.choose("probe")
+    user.run("serpentine", k=3, save_clusters=tmp_path / "three.geoml")
+    spots, _ = user.run("serpentine", clusters=tmp_path / "three.geoml")["layers"]
+    assert {row["serpentine_cluster"] for row in user.rows(spots)} >= {"L_3", "H_3"}
+
+
+def test_an_error_names_its_option_and_brings_it_into_view(user, examples):
+    user.add_layer("survey", examples["survey"])
+    user.choose("survey", join_on="sample")
+    assert user.unfolded() == []
+    assert "('Table of positions')" in user.run("protolith")["log"]
+    assert user.unfolded() == ["Positions and other reading options"]

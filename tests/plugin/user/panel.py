@@ -110,6 +110,11 @@ class UsingPanel(Looking):
         else:
             picker.choose_file(Path(table))
 
+    def unfolded(self):
+        """The titles of the boxes of further options that are open."""
+        forms = (self.panel.samples.form, self.panel.analyses.currentWidget().form())
+        return [form.more.title() for form in forms if not form.more.isCollapsed()]
+
     def _fill(self, form, options):
         for name, value in options.items():
             widget = form.widgets[name]
