@@ -28,7 +28,7 @@ def test_clusters_are_saved_and_applied(user, examples, tmp_path):
     again = user.process("serpentine", FILE=examples["probe"], CLUSTERS=saved, OUTPUT=tmp_path / "b.gpkg")
     found, applied = (gm.read_samples(run["OUTPUT"])["serpentine_cluster"] for run in (first, again))
     assert (applied.nunique(), applied.equals(found)) == (6, True)
-    figure = user.process("serpentine_figure", INPUT=again["layers"][0], FIGURE=2, OUTPUT=tmp_path / "a.svg")
+    figure = user.process("serpentine_figure", INPUT=again["OUTPUT"], FIGURE=2, OUTPUT=tmp_path / "a.svg")
     assert "H_3" in Path(figure["OUTPUT"]).read_text(encoding="utf-8")
 
 
