@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 
 from geoml_backend.chemistry.elements import MAJOR_OXIDES
-from geoml_backend.protolith.inputs import DEFAULT_INPUTS, PAPER_ELEMENTS, places
+from geoml_backend.protolith.inputs import DEFAULT_INPUTS, PAPER_ELEMENTS, rearranged
 from geoml_backend.protolith.model import load_protolith_model
-from geoml_backend.protolith.tectonic_settings import NOT_GIVEN
 from geoml_backend.results import Z_90
 
 NOTE = "Synthetic example: these are not real rocks"
@@ -23,13 +22,38 @@ _SHARE_OF_MODEL_SCATTER = 0.7  # one suite scatters less than all basalts do
 
 
 def example_survey(n: int = 400, seed: int = 0) -> pd.DataFrame:
-    """Basalts drawn from the built-in model, altered within an elliptical zone 22 km long and 9 km wide."""
+    """Make a synthetic survey of basalts, altered within an elliptical zone 22 km long and 9 km wide.
+
+    The zone gained Rb, K, Ba and U, and lost Sr. The rocks are drawn from the built-in model, so they are no evidence
+    of its accuracy.
+
+    Parameters
+    ----------
+    n : int
+        The number of samples.
+    seed : int
+        The seed of the random numbers; the same seed gives the same table.
+
+    Returns
+    -------
+    pandas.DataFrame
+        ``sample``, ``latitude``, ``longitude``, ``depth_m``, ``in_planted_zone``, oxides and LOI in wt%, and trace
+        elements in ppm.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> survey = gm.example_survey(100)
+    >>> len(survey), survey["sample"].iloc[0]
+    (100, 'synthetic-001')
+    >>> inside = survey["in_planted_zone"]
+    >>> bool(survey["Rb"][inside].median() > 4 * survey["Rb"][~inside].median())
+    True
+    """
     rng, estimator = np.random.default_rng(seed), load_protolith_model().contents
     given = np.log10(_PARENT) + rng.normal(size=(n, 2)) @ np.array([_ENRICHMENT, _FRACTIONATION])
-    logs = np.full((n, len(estimator.inputs)), np.nan)
-    logs[:, places(DEFAULT_INPUTS, estimator.inputs)] = given
     analytes = list(dict.fromkeys([*MAJOR_OXIDES, *PAPER_ELEMENTS, "Cr", "Ni"]))
-    fresh = estimator.predict(logs, np.full(n, NOT_GIVEN), analytes)
+    fresh = estimator.predict(rearranged(given, DEFAULT_INPUTS, estimator.inputs), analytes)
     scatter = np.minimum(fresh.below, fresh.above) / Z_90 * _SHARE_OF_MODEL_SCATTER
     rocks = pd.DataFrame(10 ** rng.normal(fresh.centre, scatter), columns=analytes)
     rocks[list(DEFAULT_INPUTS)] = 10**given

@@ -7,7 +7,6 @@ from geoml_backend.errors import name_some
 from geoml_backend.files import FilePath
 from geoml_backend.protolith.anchoring.fresh_samples import Fresh
 from geoml_backend.protolith.inputs import MIN_INPUTS, keep_only, places, rows_by_label
-from geoml_backend.protolith.learning.estimator import Estimator
 from geoml_backend.protolith.model import ProtolithModel, load_protolith_model
 from geoml_backend.protolith.rare_earths import without_kinks
 from geoml_backend.protolith.reconstruction import estimate
@@ -32,9 +31,39 @@ def check_immobile(
 ) -> pd.DataFrame:
     """Say which of the chosen immobile elements looks mobile, in the whole table or in each suite.
 
-    `ratio` is the median of measured ÷ predicted from all the other immobile elements that the table holds, and
-    `misfit` the median miss in half-widths of the 90% interval. One mobile element spoils the prediction of its
-    neighbours, so only the worst is named. An unusual magma can be named too; fresh samples tell the two apart.
+    Each is predicted from all the other immobile elements that the table holds. One mobile element spoils the
+    prediction of its neighbours, so only the worst is named. An unusual magma can be named too; fresh samples tell the
+    two apart.
+
+    Parameters
+    ----------
+    samples : pandas.DataFrame
+        Whole-rock analyses. Only rows with three or more of the chosen elements count.
+    immobile : str or list of str, optional
+        The elements taken not to have moved, such as ``"Nb,Zr,Ti,Y"``. By default Th, Nb, Zr and Ti.
+    setting : str, optional
+        A tectonic setting (MORB, OIB, ARC...) for all rows, or the name of a column of them.
+    fresh : pandas.DataFrame, str or array of bool, optional
+        Fresh rocks of the same suite: a table, the name of a column that marks rows, or a True or False for each row.
+    suite : str, optional
+        The column that names each row's suite. Without it, all rows are one suite, called ``all``.
+    model : ProtolithModel or path, optional
+        A model from `train_protolith`, or its file. By default, the built-in one.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each ``suite`` of three or more samples and each ``element``. ``n_samples`` counts the rows tested,
+        ``ratio`` is the median of measured ÷ predicted, ``misfit`` is the median absolute residual in half-widths of
+        the 90% interval, and ``looks_mobile`` is the verdict. It is empty for a model of the paper's recipe.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> survey = gm.example_survey(60)
+    >>> checked = gm.check_immobile(survey.assign(Th=5 * survey["Th"]))
+    >>> checked.loc[checked["looks_mobile"], "element"].tolist()
+    ['Th']
     """
     table, _ = without_kinks(standardize(samples))
     return _check(Request.of(table, load_protolith_model(model), immobile, setting, fresh, suite, False), suite)
@@ -60,35 +89,32 @@ def _check(request: Request, suite: str | None) -> pd.DataFrame:
     rng = np.random.default_rng(0)
     groups = [rows[usable[rows]] for rows in rows_by_label(suite_of_row) if suite_of_row[rows[0]] >= 0]
     groups = [rows for rows in groups if len(rows) >= _MIN_ROWS]
-    records = []
-    if groups and isinstance(estimator, Estimator):
-        each = int(np.clip(_MAX_ROWS // len(groups), 4 * _MIN_ROWS, _ROWS_PER_SUITE))
-        rows = np.sort(np.concatenate([rng.permutation(group)[:each] for group in groups]))
-        logs = request.logs(estimator.inputs, rows)
-        misses, misfits = _leave_one_out(request, estimator, rows, logs)
-        _, among_chosen = _leave_one_out(request, estimator, rows, keep_only(logs, request.inputs, estimator.inputs))
-        by = pd.Series(suite_of_row[rows])
-        counts, ratios = misses.groupby(by).count(), 10 ** misses.groupby(by).median()
-        scores = misfits.abs().groupby(by).median()
-        # If it is the other elements that moved, as light rare earths can together, the chosen ones still agree.
-        agreeing = (among_chosen * np.sign(misfits)).groupby(by).median() > _LIMIT_AMONG_CHOSEN
-        suspects = scores.where(agreeing & (scores > _LIMIT) & (counts >= _MIN_ROWS), 0)
-        named = (suspects > 0) & suspects.eq(suspects.max(axis=1), axis=0)
-        columns = (frame.to_numpy().ravel() for frame in (counts, ratios, scores, named))
-        pairs = [(names[code], element) for code in counts.index for element in request.inputs]
-        records = [(*pair, *values) for pair, *values in zip(pairs, *columns, strict=True)]
-    return pd.DataFrame(records, columns=_COLUMNS).astype({"looks_mobile": bool})
+    if not groups or len(estimator.inputs) == estimator.min_inputs:
+        return pd.DataFrame(columns=_COLUMNS).astype({"looks_mobile": bool})
+    each = int(np.clip(_MAX_ROWS // len(groups), 4 * _MIN_ROWS, _ROWS_PER_SUITE))
+    rows = np.sort(np.concatenate([rng.permutation(group)[:each] for group in groups]))
+    logs = request.logs(estimator.inputs, rows)
+    residuals, misfits = _leave_one_out(request, rows, logs)
+    _, among_chosen = _leave_one_out(request, rows, keep_only(logs, request.inputs, estimator.inputs))
+    by = pd.Series(suite_of_row[rows])
+    counts, ratios = residuals.groupby(by).count(), 10 ** residuals.groupby(by).median()
+    scores = misfits.abs().groupby(by).median()
+    # If it is the other elements that moved, as light rare earths can together, the chosen ones still agree.
+    confirmed = (among_chosen * np.sign(misfits)).groupby(by).median() > _LIMIT_AMONG_CHOSEN
+    suspects = scores.where(confirmed & (scores > _LIMIT) & (counts >= _MIN_ROWS), 0)
+    named = (suspects > 0) & suspects.eq(suspects.max(axis=1), axis=0)
+    columns = (frame.to_numpy().ravel() for frame in (counts, ratios, scores, named))
+    pairs = [(names[code], element) for code in counts.index for element in request.inputs]
+    return pd.DataFrame([(*pair, *values) for pair, *values in zip(pairs, *columns, strict=True)], columns=_COLUMNS)
 
 
-def _leave_one_out(
-    request: Request, estimator: Estimator, rows: np.ndarray, logs: np.ndarray
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each chosen input's miss in log10 units, and in reaches of its interval."""
-    misses, misfits = {}, {}
-    for name, column in zip(request.inputs, places(request.inputs, estimator.inputs), strict=True):
+def _leave_one_out(request: Request, rows: np.ndarray, logs: np.ndarray) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each chosen input's residual in log10 units, and in margins of its interval."""
+    residuals, misfits = {}, {}
+    for name, column in zip(request.inputs, places(request.inputs, request.model.contents.inputs), strict=True):
         others = logs.copy()
         others[:, column] = np.nan
-        guess = estimate(request, estimator, request.model.contents_anchoring, rows, others, [name])
-        miss = misses[name] = logs[:, column] - guess.centre[:, 0]
-        misfits[name] = miss / np.where(miss > 0, guess.above[:, 0], guess.below[:, 0])
-    return pd.DataFrame(misses), pd.DataFrame(misfits)
+        guess = estimate(request, rows, others, [name])[:, 0]
+        residuals[name] = logs[:, column] - guess.centre
+        misfits[name] = residuals[name] / np.where(residuals[name] > 0, guess.above, guess.below)
+    return pd.DataFrame(residuals), pd.DataFrame(misfits)

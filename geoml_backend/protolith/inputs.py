@@ -18,8 +18,11 @@ PAPER_ELEMENTS = (*PAPER_OUTPUTS, *DEFAULT_INPUTS)
 MIN_INPUTS = 2
 
 
-def choose_inputs(immobile: str | Iterable[str], offered: Sequence[str], at_least: int = MIN_INPUTS) -> list[str]:
-    """The user's immobile elements under their standard names, in the model's order."""
+def choose_inputs(immobile: str | list[str] | None, offered: list[str], at_least: int = MIN_INPUTS) -> list[str]:
+    """The user's immobile elements under their standard names, in the model's order; or else the default ones."""
+    if immobile is None:
+        default = [name for name in offered if name in DEFAULT_INPUTS]
+        return default if len(default) >= at_least else offered
     chosen = {analyte_named(name) for name in listed_names(immobile)}
     if unknown := sorted(chosen.difference(offered)):
         raise GeoMLError(f"This model cannot take {', '.join(unknown)} as immobile; choose from {', '.join(offered)}.")
@@ -30,6 +33,12 @@ def choose_inputs(immobile: str | Iterable[str], offered: Sequence[str], at_leas
 
 def places(names: Iterable[str], among: Sequence[str]) -> np.ndarray:
     return np.array([among.index(name) for name in names], dtype=int)
+
+
+def rearranged(logs: np.ndarray, names: Sequence[str], wanted: Sequence[str]) -> np.ndarray:
+    """Columns of `names` in the order of `wanted`; NaN for any that is not among them."""
+    with_blank = np.column_stack([logs, np.full(len(logs), np.nan)])
+    return with_blank.take([names.index(name) if name in names else -1 for name in wanted], axis=1)
 
 
 def keep_only(logs: np.ndarray, names: Iterable[str], among: Sequence[str]) -> np.ndarray:

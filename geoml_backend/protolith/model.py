@@ -5,22 +5,25 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from lightgbm.basic import LightGBMError
+from lightgbm import Booster
 
 from geoml_backend.files import FilePath
-from geoml_backend.model_file import read_model, write_model
+from geoml_backend.model_file import Format, read_model
 from geoml_backend.protolith.anchoring.anchors import Anchoring
-from geoml_backend.protolith.inputs import DEFAULT_INPUTS, MIN_INPUTS, choose_inputs, keep_only
+from geoml_backend.protolith.inputs import choose_inputs, keep_only
+from geoml_backend.protolith.learning.committee import Committee
+from geoml_backend.protolith.learning.encoding import Encoder
 from geoml_backend.protolith.learning.estimator import Estimator
 from geoml_backend.protolith.learning.mass_change import MassEstimator
-from geoml_backend.protolith.learning.paper_recipe import PaperEstimator
+from geoml_backend.protolith.learning.network import Network
+from geoml_backend.protolith.learning.network_estimator import NetworkEstimator
+from geoml_backend.protolith.learning.paper_recipe import PaperEstimator, PaperRegressor, Projection
+from geoml_backend.protolith.learning.refinement import Refinement
 from geoml_backend.protolith.learning.setting_classifier import SettingClassifier
+from geoml_backend.protolith.migrations import MIGRATIONS
 from geoml_backend.protolith.reference.reference_range import ReferenceRange
-from geoml_backend.protolith.storage import from_plain, to_plain
-from geoml_backend.protolith.tectonic_settings import NOT_GIVEN
+from geoml_backend.protolith.reference.screening import Screen
 
-KIND, FORMAT_VERSION = "protolith", 1
 BUILT_IN = Path(__file__).with_name("young_basalts.geoml")
 
 
@@ -29,10 +32,12 @@ class ProtolithModel:
     """The optional parts are absent from the paper's recipe, and where the reference rocks could not teach them."""
 
     name: str
+    label: str  # what messages call the rocks that it learnt from
+    screen: Screen  # which those rocks passed
     about: dict[str, Any]  # credit, sources and validation scores
     settings: list[str]
     reference_range: ReferenceRange
-    contents: Estimator | PaperEstimator
+    contents: Estimator
     contents_anchoring: Anchoring | None = None
     mass: MassEstimator | None = None
     mass_anchoring: Anchoring | None = None
@@ -44,41 +49,67 @@ class ProtolithModel:
     @property
     def reference_name(self) -> str:
         """What results call the rocks that it learnt from: `young` for the built-in model, else its own name."""
-        return "young" if self.name.startswith("young basalts (") else self.name
-
-    @property
-    def min_inputs(self) -> int:
-        return len(self.contents.inputs) if isinstance(self.contents, PaperEstimator) else MIN_INPUTS
+        return "young" if self.label == "young basalts" else self.name
 
     def chosen_inputs(self, immobile: str | list[str] | None) -> list[str]:
-        offered = self.contents.inputs
-        if immobile is not None:
-            return choose_inputs(immobile, offered, self.min_inputs)
-        default = [name for name in offered if name in DEFAULT_INPUTS]
-        return default if len(default) >= self.min_inputs else offered
+        return choose_inputs(immobile, self.contents.inputs, self.contents.min_inputs)
 
     def save(self, path: FilePath) -> None:
-        write_model(path, KIND, FORMAT_VERSION, to_plain(self))
+        FORMAT.write(path, self)
+
+
+FORMAT = Format(
+    "protolith",
+    ProtolithModel,
+    {
+        ProtolithModel: "name label screen about settings reference_range contents contents_anchoring mass "
+        "mass_anchoring setting_classifier",
+        ReferenceRange: "inputs weights means covariances imagined:draws excluded dilution",
+        NetworkEstimator: "inputs outputs encoder committee refinement",
+        MassEstimator: "inputs outputs encoder committee refinement",
+        Anchoring: "encoder within_suite committee",
+        SettingClassifier: "encoder network",
+        Encoder: "mean covariance axes n_settings",
+        Committee: "members origin unit stretch:scale_factors",
+        Network: "weights biases shortcut",
+        Refinement: "boosters stretch:scale_factors",
+        PaperEstimator: "inputs outputs regressors parameters reaches:margins random_fifth_errors",
+        PaperRegressor: "projection booster",
+        Projection: "mean axes",
+    },
+    MIGRATIONS,
+    {Booster: (Booster.model_to_string, lambda text: Booster(model_str=text))},
+)
 
 
 def load_protolith_model(model: ProtolithModel | FilePath | None = None) -> ProtolithModel:
-    """The model in a file, or the built-in one."""
+    """Open a protolith model. Nothing in its file is executed, and files of earlier releases open too.
+
+    Parameters
+    ----------
+    model : ProtolithModel or path, optional
+        A file that a model's ``save`` wrote. A model is returned as it is. By default, the built-in one.
+
+    Returns
+    -------
+    ProtolithModel
+        Its ``label`` and ``screen`` say what it was trained on, and ``about`` holds its credit, sources and scores.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> model = gm.load_protolith_model()
+    >>> model.label, model.screen["ranges"]["SiO2"]
+    ('young basalts', [43, 54])
+    """
     if model is None:
         return _built_in()
-    if isinstance(model, ProtolithModel):
-        return model
-    return read_model(model, KIND, FORMAT_VERSION, _built)
+    return model if isinstance(model, ProtolithModel) else read_model(model, FORMAT, _try_out)
 
 
-def _built(content: dict[str, Any]) -> ProtolithModel:
-    """A trial estimate shows now, and not in the middle of a run, whether the parts fit together."""
-    try:
-        model = from_plain(ProtolithModel, content)
-        logs = keep_only(model.reference_range.imagined[:1], model.chosen_inputs(None), model.contents.inputs)
-        model.contents.predict(logs, np.array([NOT_GIVEN]), model.contents.outputs)
-    except LightGBMError as error:
-        raise ValueError("damaged trees") from error
-    return model
+def _try_out(model: ProtolithModel) -> None:
+    logs = keep_only(model.reference_range.draws[:1], model.chosen_inputs(None), model.contents.inputs)
+    model.contents.predict(logs, model.contents.outputs)
 
 
 @cache

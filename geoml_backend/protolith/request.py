@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from geoml_backend.errors import GeoMLError, name_some, warn
-from geoml_backend.protolith.anchoring.anchors import Anchors
+from geoml_backend.protolith.anchoring.anchors import FreshRocks
 from geoml_backend.protolith.anchoring.fresh_samples import NO_SUITE, Fresh, find_anchors
 from geoml_backend.protolith.basis import Basis, log_contents
 from geoml_backend.protolith.inputs import keep_only
@@ -28,14 +28,18 @@ class Request:
     basis: Basis
     status: np.ndarray  # places in STATUSES
     settings: np.ndarray
-    anchors: Anchors | None
+    anchors: FreshRocks | None
     suites: np.ndarray  # places in the anchors' suites, or NO_SUITE
-    mass_free: np.ndarray  # the rows whose mass change is estimated
+    mass_estimated: np.ndarray  # the rows whose mass change is estimated
     mass_change: bool
 
     @property
     def judged(self) -> np.ndarray:
         return self.status == STATUSES.index(OK)
+
+    @property
+    def mass_free(self) -> np.ndarray:
+        return self.mass_estimated
 
     def logs(self, analytes: list[str], rows: np.ndarray) -> np.ndarray:
         """Volatile-free log contents of some rows, which are in order."""
@@ -57,32 +61,30 @@ class Request:
         measured = log_contents(samples, offered, basis.scale)
         logs = keep_only(measured, inputs, offered)
         status = np.where(model.reference_range.outside(logs), STATUSES.index(OUTSIDE_REFERENCE), STATUSES.index(OK))
-        status[(~np.isnan(logs)).sum(axis=1) < model.min_inputs] = STATUSES.index(TOO_FEW_INPUTS)
+        status[(~np.isnan(logs)).sum(axis=1) < model.contents.min_inputs] = STATUSES.index(TOO_FEW_INPUTS)
         anchors, suites = None, np.full(len(samples), NO_SUITE)
         if fresh is not None:
             anchors, suites = find_anchors(samples, fresh, suite, model, inputs)
 
         anchoring_mass = _suites_anchoring_mass(model, anchors)
-        has_anchor = ~np.isnan(log_contents(samples, [MASS_ANCHOR], basis.scale)[:, 0])
+        estimated = ~np.isnan(log_contents(samples, [MASS_ANCHOR], basis.scale)[:, 0])
         if mass_change is None:
-            mass_free, mass_change = has_anchor & anchoring_mass[suites], bool(anchoring_mass.any())
-        else:
-            mass_free = has_anchor & bool(mass_change)
-            if mass_change and model.mass is None:
-                raise GeoMLError(f"The model '{model.name}' cannot estimate mass change; the built-in one can.")
-            if mass_change and not has_anchor.all():
-                warn(f"Mass change needs Al2O3, so the {(~has_anchor).sum():,} rows without it assume none.")
-        mass_free &= status == STATUSES.index(OK)
-        logs[mass_free] = keep_only(measured[mass_free], [*inputs, MASS_ANCHOR], offered)
+            estimated, mass_change = estimated & anchoring_mass[suites], bool(anchoring_mass.any())
+        elif mass_change and model.mass is None:
+            raise GeoMLError(f"The model '{model.name}' cannot estimate mass change; the built-in one can.")
+        elif mass_change and not estimated.all():
+            warn(f"Mass change needs Al2O3, so the {(~estimated).sum():,} rows without it assume none.")
+        estimated &= bool(mass_change) & (status == STATUSES.index(OK))
+        logs[estimated] = keep_only(measured[estimated], [*inputs, MASS_ANCHOR], offered)
         settings = _settings(samples, setting, model)
-        return cls(model, samples, inputs, logs, basis, status, settings, anchors, suites, mass_free, bool(mass_change))
+        return cls(model, samples, inputs, logs, basis, status, settings, anchors, suites, estimated, bool(mass_change))
 
 
-def _suites_anchoring_mass(model: ProtolithModel, anchors: Anchors | None) -> np.ndarray:
+def _suites_anchoring_mass(model: ProtolithModel, anchors: FreshRocks | None) -> np.ndarray:
     """Whether each suite's fresh samples have Al2O3. The last place answers for NO_SUITE."""
     if anchors is None or model.mass is None or model.mass_anchoring is None:
         return np.array([False])
-    measured = ~np.isnan(model.mass.truth_of_fresh(anchors.rocks.measured, anchors.rocks.analytes))
+    measured = ~np.isnan(model.mass.truth_of_fresh(anchors.measured, anchors.analytes))
     return np.array([*(measured[rows].any() for rows in anchors.rows_of_suite), False])
 
 

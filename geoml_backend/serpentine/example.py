@@ -29,7 +29,27 @@ _SPOTS_PER_SAMPLE = 8
 
 
 def example_spots(n: int = 480, seed: int = 0) -> pd.DataFrame:
-    """Spots from six made-up localities, with three kinds of L_Srp, two of H_Srp, and a few mixed with talc."""
+    """Make synthetic microprobe spots: three kinds of L_Srp, two of H_Srp, and a few mixed with talc.
+
+    Parameters
+    ----------
+    n : int
+        The number of spots. Each sample has eight, and the samples come from six made-up localities in turn.
+    seed : int
+        The seed of the random numbers; the same seed gives the same table.
+
+    Returns
+    -------
+    pandas.DataFrame
+        ``sample``, ``locality``, ``latitude``, ``longitude`` and eight oxides in wt%.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> spots = gm.example_spots(96)
+    >>> len(spots), spots["sample"].nunique(), spots["locality"].nunique()
+    (96, 12, 6)
+    """
     rng = np.random.default_rng(seed)
     sample = np.arange(n) // _SPOTS_PER_SAMPLE
     samples = -(-n // _SPOTS_PER_SAMPLE)

@@ -7,7 +7,7 @@ import pytest
 import geoml_backend as gm
 from geoml_backend.protolith.evaluation.scores import headline, score_table
 from geoml_backend.protolith.inputs import DEFAULT_INPUTS, PAPER_OUTPUTS
-from geoml_backend.protolith.reference.screening import screen_fresh
+from geoml_backend.protolith.reference.screening import YOUNG_BASALTS, screen_fresh
 
 pytestmark = pytest.mark.filterwarnings("ignore::geoml_backend.errors.GeoMLWarning")
 
@@ -37,7 +37,7 @@ def test_wrong_units_and_felsic_rocks_are_turned_away_but_few_metabasalts(shared
 
 
 def test_the_screen_keeps_basalts_that_were_screened_by_the_same_rules(basalts):
-    assert len(screen_fresh(basalts)[0]) > 0.99 * len(basalts)
+    assert len(screen_fresh(basalts, YOUNG_BASALTS)[0]) > 0.99 * len(basalts)
 
 
 def test_accuracy_on_unseen_publications(basalts):

@@ -9,7 +9,7 @@ import geoml_backend as gm
 from geoml_backend.protolith.learning.network import Architecture, Network
 from geoml_backend.protolith.model import BUILT_IN
 from geoml_backend.protolith.reference.rocks import Reference
-from geoml_backend.protolith.reference.screening import screen_fresh
+from geoml_backend.protolith.reference.screening import YOUNG_BASALTS, screen_fresh
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +36,7 @@ def test_a_model_learns_its_reference_and_survives_its_file(own_model, unaltered
 
 
 def test_publications_are_never_split_between_folds(made_up_reference):
-    reference = Reference.of(made_up_reference)
+    reference = Reference.from_samples(made_up_reference)
     assert (pd.Series(reference.folds).groupby(reference.publications).nunique() == 1).all()
 
 
@@ -100,7 +100,7 @@ def test_a_reference_that_cannot_be_validated_is_refused(made_up_reference, chan
 )
 def test_the_freshness_screen(cells, kept):
     basalt = {"SiO2": 50.0, "TiO2": 1.5, "Al2O3": 15.0, "FeOT": 10.0, "MnO": 0.2, "MgO": 8.0, "CaO": 11.5, "Na2O": 2.6}
-    fresh, removed = screen_fresh(pd.DataFrame([basalt | {"K2O": 0.2, "P2O5": 0.15, "Nb": 3.0} | cells]))
+    fresh, removed = screen_fresh(pd.DataFrame([basalt | {"K2O": 0.2, "P2O5": 0.15, "Nb": 3.0} | cells]), YOUNG_BASALTS)
     assert (len(fresh), sum(removed.values())) == (kept, not kept)
     assert fresh["Nb"].isna().all()  # a whole number under 6 is too coarsely rounded
 
@@ -119,7 +119,7 @@ def edited(change):
         (lambda: b"sample,Th\n", "not a GeoML model"),
         (lambda: edited(lambda document: document["content"].pop("contents")), "damaged"),
         (lambda: edited(lambda document: document["content"]["contents"]["committee"]["unit"].pop()), "damaged"),
-        (lambda: edited(lambda document: document.update(format_version=2)), "newer GeoML"),
+        (lambda: edited(lambda document: document.update(format_version=3)), "newer GeoML"),
         (lambda: edited(lambda document: document.update(kind="serpentine")), "holds a serpentine model"),
     ],
 )

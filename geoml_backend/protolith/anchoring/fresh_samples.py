@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from geoml_backend.errors import GeoMLError, name_some, warn
-from geoml_backend.protolith.anchoring.anchors import Anchors, FreshRocks
+from geoml_backend.protolith.anchoring.anchors import FreshRocks
 from geoml_backend.protolith.basis import Basis, log_contents
 from geoml_backend.protolith.inputs import MIN_INPUTS, keep_only, places, rows_by_label
-from geoml_backend.protolith.learning.estimator import Estimator
 from geoml_backend.protolith.model import ProtolithModel
 from geoml_backend.protolith.rare_earths import without_kinks
 from geoml_backend.tables.columns import find_column
@@ -26,10 +25,10 @@ _NO = {"", "false", "0", "no", "n", "-", "altered"}
 
 def find_anchors(
     samples: pd.DataFrame, fresh: Fresh, suite: str | None, model: ProtolithModel, inputs: list[str]
-) -> tuple[Anchors, np.ndarray]:
+) -> tuple[FreshRocks, np.ndarray]:
     """The usable fresh samples by suite, and the suite of each row of `samples`."""
     estimator = model.contents
-    if model.contents_anchoring is None or not isinstance(estimator, Estimator):
+    if model.contents_anchoring is None:
         raise GeoMLError(f"The model '{model.name}' cannot use fresh samples; the built-in one can.")
     if isinstance(fresh, pd.DataFrame):
         table, _ = without_kinks(standardize(fresh), "fresh samples")
@@ -45,10 +44,10 @@ def find_anchors(
     judged_on = np.where((~np.isnan(chosen)).sum(axis=1, keepdims=True) >= MIN_INPUTS, chosen, immobile)
     usable = ((~np.isnan(immobile)).sum(axis=1) >= MIN_INPUTS) & ~model.reference_range.outside(judged_on)
     if not usable.any():
-        raise GeoMLError("No fresh sample can be used, as each lacks two immobile elements or is unlike any basalt.")
+        raise GeoMLError(f"No fresh sample can be used: each lacks two immobile elements or is unlike {model.label}.")
     if not usable.all():
         names = name_some(table["sample"][~usable].unique())
-        warn(f"These fresh samples are not used, as they lack immobile elements or are unlike any basalt: {names}.")
+        warn(f"These fresh samples are not used, as they lack immobile elements or are unlike {model.label}: {names}.")
 
     fresh_suites, names = pd.factorize(_suite_labels(table, suite)[usable])
     rows_of_suite = [rows for rows in rows_by_label(fresh_suites) if fresh_suites[rows[0]] != NO_SUITE]
@@ -60,8 +59,8 @@ def find_anchors(
     suites = names.get_indexer(labels)
     if (suites == NO_SUITE).any():
         names = name_some(labels[suites == NO_SUITE].fillna("(blank)").unique())
-        warn(f"These suites have no fresh sample, and are compared with young basalts at large: {names}.")
-    return Anchors(FreshRocks.of(logs[usable], estimator), rows_of_suite), suites
+        warn(f"These suites have no fresh sample, and are compared with {model.label} at large: {names}.")
+    return FreshRocks.completed_by(estimator, logs[usable], rows_of_suite), suites
 
 
 def _marks(samples: pd.DataFrame, fresh: Fresh) -> np.ndarray:

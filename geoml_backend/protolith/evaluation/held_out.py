@@ -22,12 +22,41 @@ def held_out_predictions(
     immobile: str | list[str] | None = None,
     setting: str | None = None,
 ) -> pd.DataFrame:
-    """Measured and predicted volatile-free contents of the fresh basalts that have all the inputs.
+    """Predict the contents of fresh rocks that a model never saw, beside what was measured.
 
-    Publications that the model was trained on are left out, as far as their names show it.
+    Rows must have all the inputs and pass the model's own screen. Publications that the model was trained on are left
+    out, as far as their names show it.
+
+    Parameters
+    ----------
+    basalts : pandas.DataFrame
+        Whole-rock analyses of fresh rocks, with a publication, citation or reference column if there is one.
+    model : ProtolithModel or path, optional
+        A model from `train_protolith`, or its file. By default, the built-in one.
+    immobile : str or list of str, optional
+        The elements taken not to have moved, such as ``"Nb,Zr,Ti,Y"``. By default Th, Nb, Zr and Ti.
+    setting : str, optional
+        A tectonic setting (MORB, OIB, ARC...) for all rows, or the name of a column of them.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each measured value that was not an input: its ``element`` and ``setting``, the ``measured`` and
+        ``predicted`` volatile-free contents, and the 90% interval from ``lo`` to ``hi``. ``attrs`` holds the number of
+        ``rows`` scored, and the share of them that `mass_transfer` would have ``turned_away``.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> fresh = gm.example_survey(60).query("not in_planted_zone").assign(publication="new")
+    >>> predictions = gm.held_out_predictions(fresh)
+    >>> predictions.columns.tolist()
+    ['element', 'setting', 'measured', 'predicted', 'lo', 'hi']
+    >>> "Rb" in set(predictions["element"]), "Th" in set(predictions["element"])
+    (True, False)
     """
     model = load_protolith_model(model)
-    basalts, _ = screen_fresh(standardize(basalts))
+    basalts, _ = screen_fresh(standardize(basalts), model.screen)
     try:
         seen = publications_of(basalts).isin(model.about["sources"]).to_numpy()
     except GeoMLError:
@@ -42,7 +71,7 @@ def held_out_predictions(
         raise GeoMLError(f"No fresh basalt that is new to the model has all of {', '.join(request.inputs)}.")
     estimator, logs = model.contents, request.used[rows]
     truth = hide_given(request.logs(estimator.outputs, rows), estimator.outputs, logs, estimator.inputs)
-    estimate = estimator.predict(logs, request.settings[rows], estimator.outputs)
+    estimate = estimator.predict(logs, estimator.outputs, request.settings[rows])
     predictions = prediction_table(estimate, truth, estimator.outputs, settings_of(basalts).to_numpy()[rows])
     predictions.attrs = {"rows": len(rows), "turned_away": float(1 - request.judged[rows].mean())}
     return predictions

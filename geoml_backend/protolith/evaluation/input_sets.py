@@ -1,7 +1,6 @@
 """How well each choice of immobile elements reconstructs a protolith."""
 
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,18 +13,34 @@ from geoml_backend.protolith.inputs import PAPER_ELEMENTS, PAPER_INPUTS, PAPER_O
 from geoml_backend.protolith.learning.estimator import Estimator
 from geoml_backend.protolith.model import ProtolithModel, load_protolith_model
 from geoml_backend.protolith.reference.rocks import MIN_ROWS_PER_ANALYTE, Reference
-from geoml_backend.protolith.tectonic_settings import NOT_GIVEN
 
 _RANKED_ROCKS = 2500
-_IMAGINED_ROCKS = 300
+_DRAWN_ROCKS = 300
 
 
 def rank_input_sets(model: ProtolithModel | FilePath | None = None) -> pd.DataFrame:
-    """Every set of the paper's nine inputs, best first, as cross-validated by publication when the model was trained.
+    """Rank every set of the paper's nine inputs, as cross-validated by publication when the model was trained.
 
-    `error` is the mean absolute error (log10) over Rb, Ba, U, K, Pb, Sr and Y, which no set contains.
-    `error_as_in_paper` is over all of the paper's elements that are not inputs. It can rise with a further input,
-    because an easily predicted element then leaves the mean.
+    Parameters
+    ----------
+    model : ProtolithModel or path, optional
+        A model from `train_protolith`, or its file. By default, the built-in one.
+
+    Returns
+    -------
+    pandas.DataFrame
+        ``inputs`` and ``n_inputs`` of each set, best first. ``error`` is the mean absolute error (log10) over Rb, Ba,
+        U, K, Pb, Sr and Y, which no set contains. ``error_as_in_paper`` is over all of the paper's elements that are
+        not inputs. It can rise with a further input, because an easily predicted element then leaves the mean.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> ranking = gm.rank_input_sets()
+    >>> len(ranking)
+    511
+    >>> ranking.query("n_inputs == 1")["inputs"].iloc[0]
+    'Th'
     """
     ranking = load_protolith_model(model).about.get("input_sets")
     if not ranking:
@@ -38,12 +53,11 @@ def expected_errors(model: ProtolithModel, inputs: list[str]) -> tuple[float, di
 
     Both come from the widths of the model's intervals, scaled to the error that validation measured.
     """
-    rocks = model.reference_range.imagined[:_IMAGINED_ROCKS]
+    rocks = model.reference_range.draws[:_DRAWN_ROCKS]
     scored = [name for name in PAPER_OUTPUTS if name in model.contents.outputs]
 
     def widths(chosen: list[str]) -> pd.Series:
-        logs = keep_only(rocks, chosen, model.contents.inputs)
-        estimate = model.contents.predict(logs, np.full(len(logs), NOT_GIVEN), scored)
+        estimate = model.contents.predict(keep_only(rocks, chosen, model.contents.inputs), scored)
         return pd.Series(estimate.half_width.mean(axis=0), scored).drop(chosen, errors="ignore")
 
     measured = pd.Series({row["element"]: row["mae"] for row in model.about["validation"] if row["setting"] == ALL})
@@ -54,9 +68,7 @@ def expected_errors(model: ProtolithModel, inputs: list[str]) -> tuple[float, di
     return float(now.mean() * error_per_width), dict(sorted(gains.items(), key=lambda item: -item[1]))
 
 
-def cross_validated_ranking(
-    estimator: Estimator, reference: Reference, rng: np.random.Generator
-) -> list[dict[str, Any]]:
+def cross_validated_ranking(estimator: Estimator, reference: Reference, rng: np.random.Generator) -> list[dict]:
     """Score every set on the same rocks: a sample of those that have all the inputs."""
     offered = [name for name in PAPER_INPUTS if name in reference.inputs]
     elements = [name for name in PAPER_ELEMENTS if name in reference.analytes]
@@ -67,8 +79,7 @@ def cross_validated_ranking(
     sets = [chosen for size in range(1, len(offered) + 1) for chosen in combinations(offered, size)]
     ranking = []
     for chosen in track(sets, "Ranking input sets"):
-        given = keep_only(logs, chosen, reference.inputs)
-        estimate = estimator.predict(given, np.full(len(rows), NOT_GIVEN), elements, reference.folds[rows])
+        estimate = estimator.predict(keep_only(logs, chosen, reference.inputs), elements, folds=reference.folds[rows])
         errors = pd.DataFrame(np.abs(estimate.centre - truth), columns=elements).mean().drop(list(chosen))
         means = {"error": errors.drop(offered, errors="ignore").mean(), "error_as_in_paper": errors.mean()}
         ranking.append({"inputs": ",".join(chosen), "n_inputs": len(chosen), **pd.Series(means).round(4)})

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from geoml_backend.protolith.inputs import PAPER_OUTPUTS
-from geoml_backend.protolith.learning.committee import Estimate
+from geoml_backend.protolith.learning.estimator import Estimate
 
 PAPER_SETTINGS = ("MORB", "OIB", "ARC")
 ALL = "all"
@@ -25,14 +25,14 @@ def prediction_table(
 
 def score_table(predictions: pd.DataFrame) -> pd.DataFrame:
     """`n`, `mae`, `rmse` (log10 units) and `coverage`, for each element in each setting and in `all` of them."""
-    miss = np.log10(predictions["predicted"] / predictions["measured"])
+    error = np.log10(predictions["predicted"] / predictions["measured"])
     covered = predictions["measured"].between(predictions["lo"], predictions["hi"])
-    rows = predictions[["element", "setting"]].assign(miss=miss.abs(), squared=miss**2, covered=covered)
+    rows = predictions[["element", "setting"]].assign(error=error.abs(), squared=error**2, covered=covered)
     of_paper = rows[rows["setting"].isin(PAPER_SETTINGS)].assign(setting="+".join(PAPER_SETTINGS))
     scores = (
         pd.concat([rows, of_paper, rows.assign(setting=ALL)])
         .groupby(["element", "setting"], sort=False)
-        .agg(n=("miss", "size"), mae=("miss", "mean"), rmse=("squared", "mean"), coverage=("covered", "mean"))
+        .agg(n=("error", "size"), mae=("error", "mean"), rmse=("squared", "mean"), coverage=("covered", "mean"))
     )
     return scores.assign(rmse=scores["rmse"] ** 0.5).reset_index()
 

@@ -1,11 +1,12 @@
 """Any subset of the inputs as features of one fixed length."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from geoml_backend.protolith.inputs import patterns_of
+from geoml_backend.protolith.tectonic_settings import NOT_GIVEN
 
 _EM_STEPS = 12
 _RIDGE = 1e-4
@@ -37,9 +38,9 @@ class Encoder:
     def _regressions(self, patterns: np.ndarray) -> np.ndarray:
         return np.linalg.solve(padded(self.covariance, patterns), patterns[:, :, None] * self.covariance)
 
-    def features(self, logs: np.ndarray, settings: np.ndarray) -> np.ndarray:
+    def features(self, logs: np.ndarray, settings: Any = NOT_GIVEN) -> np.ndarray:
         scores = (self.completed(logs) - self.mean) @ self.axes
-        flags = 0.5 - np.isnan(logs), settings[:, None] == np.arange(self.n_settings)
+        flags = 0.5 - np.isnan(logs), np.broadcast_to(settings, len(logs))[:, None] == np.arange(self.n_settings)
         return np.hstack([scores.clip(-_FEATURE_LIMIT, _FEATURE_LIMIT), *flags])
 
     @classmethod

@@ -6,10 +6,10 @@ from typing import ClassVar
 import numpy as np
 
 from geoml_backend.protolith.inputs import places
-from geoml_backend.protolith.learning.committee import Estimate
-from geoml_backend.protolith.learning.estimator import Estimator
+from geoml_backend.protolith.learning.estimator import Estimate
 from geoml_backend.protolith.learning.network import Architecture
-from geoml_backend.protolith.reference.rocks import Reference
+from geoml_backend.protolith.learning.network_estimator import NetworkEstimator
+from geoml_backend.protolith.reference.rocks import Reference, draw_input_sets
 
 MASS = "mass_ratio"
 MASS_ANCHOR = "Al2O3"
@@ -22,7 +22,7 @@ _LOG_MASS_RANGE = (-0.45, 0.65)
 
 
 @dataclass(frozen=True)
-class MassEstimator(Estimator):
+class MassEstimator(NetworkEstimator):
     """log10 of rock mass ÷ protolith mass, learnt from reference rocks diluted by known amounts."""
 
     ARCHITECTURE: ClassVar[Architecture] = Architecture(hidden=(64, 64), epochs=60, weight_decay=0.03)
@@ -32,10 +32,10 @@ class MassEstimator(Estimator):
     def names(cls, reference: Reference) -> tuple[list[str], list[str]]:
         return [*reference.inputs, *(name for name in OLIVINE_SIGNS if name in reference.analytes)], [MASS]
 
-    @classmethod
-    def draw_used(cls, inputs: list[str], count: int, rng: np.random.Generator) -> np.ndarray:
+    @staticmethod
+    def draw_used(inputs: list[str], count: int, rng: np.random.Generator) -> np.ndarray:
         signs = np.isin(inputs, list(OLIVINE_SIGNS))
-        used = np.where(signs, rng.random((count, len(inputs))) < 0.9, super().draw_used(inputs, count, rng))
+        used = np.where(signs, rng.random((count, len(inputs))) < 0.9, draw_input_sets(inputs, count, rng))
         return used | np.equal(inputs, MASS_ANCHOR)
 
     @classmethod
@@ -45,14 +45,12 @@ class MassEstimator(Estimator):
         disturbed = rng.random(logs.shape) < [OLIVINE_SIGNS.get(name, 0) for name in inputs]
         logs[disturbed] += rng.normal(0, _DISTURBANCE, disturbed.sum())
         log_mass = rng.uniform(*_LOG_MASS_RANGE, (len(logs), 1))
-        return logs - log_mass, log_mass + _zero_where_anchored(logs, inputs)
+        return logs - log_mass, log_mass + cls.truth_of_fresh(logs, inputs)
 
-    def truth_of_fresh(self, logs: np.ndarray, analytes: list[str]) -> np.ndarray:
-        return _zero_where_anchored(logs, analytes)
+    @staticmethod
+    def truth_of_fresh(logs: np.ndarray, analytes: list[str]) -> np.ndarray:
+        """No change, in the rocks that have Al2O3 to show one."""
+        return 0 * logs[:, places([MASS_ANCHOR], analytes)]
 
     def undiluted(self, logs: np.ndarray, estimate: Estimate) -> np.ndarray:
         return logs + estimate.centre
-
-
-def _zero_where_anchored(logs: np.ndarray, names: list[str]) -> np.ndarray:
-    return 0 * logs[:, places([MASS_ANCHOR], names)]

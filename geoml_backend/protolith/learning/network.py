@@ -1,6 +1,6 @@
 """Small neural networks that learn from tables with gaps in their targets, which library regressors refuse."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
@@ -31,23 +31,22 @@ class Network:
     shortcut: np.ndarray
 
     def outputs(self, features: np.ndarray, columns: np.ndarray | slice = slice(None)) -> np.ndarray:
-        return self._last_layer(self._activations(features), columns)
+        return self.forward(features, columns)[1]
 
-    def _activations(self, features: np.ndarray) -> list[np.ndarray]:
+    def forward(self, features: np.ndarray, columns: np.ndarray | slice) -> tuple[list[np.ndarray], np.ndarray]:
+        """What goes into each layer, and the outputs."""
         layers = [features]
         for weights, bias in zip(self.weights[:-1], self.biases[:-1], strict=True):
             layer = layers[-1] @ weights
             layer += bias
             layers.append(np.maximum(layer, 0, out=layer))
-        return layers
-
-    def _last_layer(self, layers: list[np.ndarray], columns: np.ndarray | slice = slice(None)) -> np.ndarray:
         outputs = layers[-1] @ self.weights[-1][:, columns]
         outputs += layers[0] @ self.shortcut[:, columns]
         outputs += self.biases[-1][columns]
-        return outputs
+        return layers, outputs
 
-    def _gradients(self, layers: list[np.ndarray], gradient: np.ndarray) -> list[np.ndarray]:
+    def backward(self, layers: list[np.ndarray], gradient: np.ndarray) -> list[np.ndarray]:
+        """From the loss's gradient in the outputs to that in the weights, the biases and the shortcut."""
         shortcut, weights, biases = layers[0].T @ gradient, [], []
         for depth in reversed(range(len(layers))):
             weights.append(layers[depth].T @ gradient)
@@ -58,33 +57,30 @@ class Network:
 
     @classmethod
     def fit(
-        cls, draw_epoch: Callable[[], Epoch], n_outputs: int, shape: Architecture, rng: np.random.Generator
+        cls, draw_epoch: Callable[[], Epoch], n_outputs: int, architecture: Architecture, rng: np.random.Generator
     ) -> Self:
         """AdamW, with a rate that falls to zero."""
         features, loss_gradient = draw_epoch()
-        sizes = [features.shape[1], *shape.hidden, n_outputs]
+        sizes = [features.shape[1], *architecture.hidden, n_outputs]
         weights = [(rng.normal(size=size) / np.sqrt(size[0])).astype(np.float32) for size in pairwise(sizes)]
         weights[-1] *= 0.1
         network = cls(weights, [np.zeros_like(w[0]) for w in weights], np.zeros((sizes[0], n_outputs), np.float32))
         state = [(p, np.zeros_like(p), np.zeros_like(p)) for p in (*weights, *network.biases, network.shortcut)]
         steps = 0
-        for epoch in range(shape.epochs):
+        for epoch in range(architecture.epochs):
             features = features.astype(np.float32, copy=False)
             batches = np.array_split(rng.permutation(len(features)), max(len(features) // BATCH, 1))
             for done, rows in enumerate(batches):
-                layers = network._activations(features[rows])
-                gradient = loss_gradient(rows, network._last_layer(layers)).astype(np.float32, copy=False)
+                layers, outputs = network.forward(features[rows], slice(None))
+                gradient = loss_gradient(rows, outputs).astype(np.float32, copy=False)
                 steps += 1
-                rate = LEARNING_RATE * min(steps / 100, 1 - (epoch + done / len(batches)) / shape.epochs)
-                for (values, mean, power), slope in zip(state, network._gradients(layers, gradient), strict=True):
+                rate = LEARNING_RATE * min(steps / 100, 1 - (epoch + done / len(batches)) / architecture.epochs)
+                for (values, mean, power), slope in zip(state, network.backward(layers, gradient), strict=True):
                     # The small constant keeps idle units away from subnormal floats, which are very slow.
                     mean += 0.1 * (slope - mean) + 1e-20
                     power += 0.01 * (slope * slope - power) + 1e-20
-                    values -= rate * (mean / (np.sqrt(power) + 1e-6) + shape.weight_decay * values)
+                    values -= rate * (mean / (np.sqrt(power) + 1e-6) + architecture.weight_decay * values)
             features, loss_gradient = draw_epoch()
-        return cls(_stored(network.weights), _stored(network.biases), _stored([network.shortcut])[0])
-
-
-def _stored(arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """Short in a file, and in double precision so that a row's result does not depend on its neighbours."""
-    return [array.astype(float).round(STORED_DECIMALS) for array in arrays]
+        # Short in a file, and in double precision so that a row's result does not depend on its neighbours.
+        *stored, shortcut = (values.astype(float).round(STORED_DECIMALS) for values, _, _ in state)
+        return cls(stored[: len(weights)], stored[len(weights) :], shortcut)

@@ -3,7 +3,7 @@
 import warnings
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Self
+from typing import Any, Self
 
 import lightgbm
 import numpy as np
@@ -11,7 +11,8 @@ import numpy as np
 from geoml_backend.errors import GeoMLError
 from geoml_backend.progress import track
 from geoml_backend.protolith.inputs import PAPER_ELEMENTS
-from geoml_backend.protolith.learning.committee import TAIL, Estimate
+from geoml_backend.protolith.learning.committee import TAIL
+from geoml_backend.protolith.learning.estimator import Estimate, Estimator
 from geoml_backend.protolith.reference.rocks import MIN_ROWS_PER_ANALYTE, Reference
 
 TRIALS = 50
@@ -30,7 +31,7 @@ class Projection:
     axes: np.ndarray
 
     @classmethod
-    def of(cls, logs: np.ndarray) -> Self:
+    def fit(cls, logs: np.ndarray) -> Self:
         from sklearn.decomposition import PCA, FastICA
         from sklearn.exceptions import ConvergenceWarning
 
@@ -39,11 +40,9 @@ class Projection:
         return cls(logs.mean(axis=0), np.vstack(axes).T)
 
     def features(self, logs: np.ndarray) -> np.ndarray:
-        contents = 10**logs
+        contents, scores = 10**logs, (logs - self.mean) @ self.axes
         pairs = list(combinations(contents.T, 2))
-        return np.column_stack(
-            [contents, *(a / b for a, b in pairs), *(a * b for a, b in pairs), (logs - self.mean) @ self.axes]
-        )
+        return np.column_stack([contents, *(a / b for a, b in pairs), *(a * b for a, b in pairs), scores])
 
 
 @dataclass(frozen=True)
@@ -55,10 +54,9 @@ class PaperRegressor:
 
     @classmethod
     def fit(cls, inputs: np.ndarray, target: np.ndarray, parameters: dict[str, int]) -> Self:
-        projection = Projection.of(inputs)
-        return cls(
-            projection, lightgbm.train(_FIXED | parameters, lightgbm.Dataset(projection.features(inputs), target))
-        )
+        projection = Projection.fit(inputs)
+        rows = lightgbm.Dataset(projection.features(inputs), target)
+        return cls(projection, lightgbm.train(_FIXED | parameters, rows))
 
     def predict(self, inputs: np.ndarray) -> np.ndarray:
         return np.asarray(self.booster.predict(self.projection.features(inputs)))
@@ -71,14 +69,14 @@ def tune(inputs: np.ndarray, target: np.ndarray, trials: int = TRIALS) -> dict[s
 
     folds = []
     for fitted, held in KFold(FOLDS, shuffle=True, random_state=0).split(inputs):
-        projection = Projection.of(inputs[fitted])
+        projection = Projection.fit(inputs[fitted])
         rows = lightgbm.Dataset(projection.features(inputs[fitted]), target[fitted], params=_FIXED)
         folds.append((rows, projection.features(inputs[held]), target[held]))
 
     def error(trial: optuna.Trial) -> float:
         parameters = _FIXED | {name: trial.suggest_int(name, *limits) for name, limits in SEARCH_RANGES.items()}
-        misses = [lightgbm.train(parameters, rows).predict(features) - truth for rows, features, truth in folds]
-        return float(np.abs(np.concatenate(misses)).mean())
+        residuals = [lightgbm.train(parameters, rows).predict(features) - truth for rows, features, truth in folds]
+        return float(np.abs(np.concatenate(residuals)).mean())
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=0))
@@ -87,22 +85,26 @@ def tune(inputs: np.ndarray, target: np.ndarray, trials: int = TRIALS) -> dict[s
 
 
 @dataclass(frozen=True)
-class PaperEstimator:
+class PaperEstimator(Estimator):
     """The paper's models, with intervals of a fixed width from cross-validation by publication."""
 
     inputs: list[str]
     outputs: list[str]
     regressors: dict[str, PaperRegressor]
     parameters: dict[str, dict[str, int]]
-    reaches: dict[str, list[float]]  # of the interval, below and above
+    margins: dict[str, list[float]]  # of the interval, below and above
     random_fifth_errors: dict[str, float]  # the paper's own kind of score, which flatters
 
-    def predict(self, logs: np.ndarray, settings: np.ndarray, outputs: list[str]) -> Estimate:
+    @property
+    def min_inputs(self) -> int:
+        return len(self.inputs)
+
+    def predict(self, logs: np.ndarray, outputs: list[str], settings: Any = None, folds: Any = None) -> Estimate:
         estimate = Estimate(*np.zeros((3, len(logs), len(outputs))))
         for column, name in enumerate(outputs):
             if name in self.regressors and len(logs):
                 estimate.centre[:, column] = self.regressors[name].predict(logs)
-                estimate.below[:, column], estimate.above[:, column] = self.reaches[name]
+                estimate.below[:, column], estimate.above[:, column] = self.margins[name]
         return estimate
 
     @classmethod
@@ -124,11 +126,11 @@ class PaperEstimator:
             parameters = model.parameters[name] = tune(known[tuning], truth[tuning], trials)
             guesses = PaperRegressor.fit(known[tuning], truth[tuning], parameters).predict(known[fifth])
             model.random_fifth_errors[name] = float(np.abs(guesses - truth[fifth]).mean())
-            for fold in np.unique(folds):
-                regressor = PaperRegressor.fit(known[folds != fold], truth[folds != fold], parameters)
-                held_out.centre[rows[folds == fold], column] = regressor.predict(known[folds == fold])
+            for held in folds == np.unique(folds)[:, None]:
+                regressor = PaperRegressor.fit(known[~held], truth[~held], parameters)
+                held_out.centre[rows[held], column] = regressor.predict(known[held])
             low, high = np.quantile(truth - held_out.centre[rows, column], [TAIL, 1 - TAIL]).tolist()
-            held_out.below[:, column], held_out.above[:, column] = model.reaches[name] = [-low, high]
+            held_out.below[:, column], held_out.above[:, column] = model.margins[name] = [-low, high]
             model.regressors[name] = PaperRegressor.fit(known, truth, parameters)
         if not model.regressors:
             raise GeoMLError(f"Too few reference rocks have all of {', '.join(inputs)} for the paper's recipe.")

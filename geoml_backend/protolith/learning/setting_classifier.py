@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.special import softmax
 
 from geoml_backend.protolith.learning.encoding import Encoder
 from geoml_backend.protolith.learning.network import Architecture, Epoch, Network
 from geoml_backend.protolith.reference.rocks import Reference, draw_input_sets
 from geoml_backend.protolith.tectonic_settings import NOT_GIVEN
 
-_SHAPE = Architecture(hidden=(64, 64), epochs=40, weight_decay=0.3)
+_ARCHITECTURE = Architecture(hidden=(64, 64), epochs=40, weight_decay=0.3)
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class SettingClassifier:
     network: Network
 
     def probabilities(self, logs: np.ndarray) -> np.ndarray:
-        return _softmax(self.network.outputs(_features(self.encoder, logs)))
+        return softmax(self.network.outputs(self.encoder.features(logs)), axis=1)
 
     @classmethod
     def fit(cls, reference: Reference, encoder: Encoder, rng: np.random.Generator) -> Self | None:
@@ -30,16 +31,7 @@ class SettingClassifier:
         truth = np.eye(len(reference.settings))[reference.setting_codes[labelled]]
 
         def draw_epoch() -> Epoch:
-            features = _features(encoder, np.where(draw_input_sets(reference.inputs, len(logs), rng), logs, np.nan))
-            return features, lambda rows, outputs: (_softmax(outputs) - truth[rows]) * weights[rows]
+            features = encoder.features(np.where(draw_input_sets(reference.inputs, len(logs), rng), logs, np.nan))
+            return features, lambda rows, outputs: (softmax(outputs, axis=1) - truth[rows]) * weights[rows]
 
-        return cls(encoder, Network.fit(draw_epoch, len(reference.settings), _SHAPE, rng))
-
-
-def _features(encoder: Encoder, logs: np.ndarray) -> np.ndarray:
-    return encoder.features(logs, np.full(len(logs), NOT_GIVEN))
-
-
-def _softmax(scores: np.ndarray) -> np.ndarray:
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+        return cls(encoder, Network.fit(draw_epoch, len(reference.settings), _ARCHITECTURE, rng))

@@ -1,6 +1,7 @@
 """Training a protolith model on reference basalts."""
 
 import hashlib
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,17 +11,16 @@ from geoml_backend.errors import GeoMLError
 from geoml_backend.protolith.anchoring.anchors import Anchoring, FreshRocks
 from geoml_backend.protolith.evaluation.input_sets import cross_validated_ranking
 from geoml_backend.protolith.evaluation.scores import prediction_table, score_table
-from geoml_backend.protolith.inputs import DEFAULT_INPUTS, MIN_INPUTS, choose_inputs, keep_only
-from geoml_backend.protolith.learning.committee import Estimate
-from geoml_backend.protolith.learning.estimator import Estimator, hide_given
+from geoml_backend.protolith.inputs import choose_inputs, keep_only
+from geoml_backend.protolith.learning.estimator import Estimate, hide_given
 from geoml_backend.protolith.learning.mass_change import MASS_ANCHOR, MassEstimator
+from geoml_backend.protolith.learning.network_estimator import NetworkEstimator
 from geoml_backend.protolith.learning.paper_recipe import TRIALS, PaperEstimator
 from geoml_backend.protolith.learning.setting_classifier import SettingClassifier
 from geoml_backend.protolith.model import ProtolithModel
-from geoml_backend.protolith.reference.reference_range import ReferenceRange
+from geoml_backend.protolith.reference.reference_range import NOT_BASALTS, ReferenceRange
 from geoml_backend.protolith.reference.rocks import Reference
-from geoml_backend.protolith.reference.screening import screen_fresh
-from geoml_backend.protolith.tectonic_settings import NOT_GIVEN
+from geoml_backend.protolith.reference.screening import YOUNG_BASALTS, screen_fresh
 from geoml_backend.tables.standard import standardize
 
 METHODS = ("geoml", "paper")
@@ -35,19 +35,47 @@ def train_protolith(
     name: str = "own reference",
     credit: str = "",
 ) -> ProtolithModel:
-    """Train on the fresh young basalts of a table, and validate by publication.
+    """Train a protolith model on the fresh young basalts of a table, and validate it by publication.
 
-    The `geoml` method serves every set of inputs; `immobile` only says which set is scored. The `paper` method is the
-    recipe of Matsuno et al. for that one set, with `trials` steps of tuning for each output.
+    Parameters
+    ----------
+    basalts : pandas.DataFrame
+        Whole-rock analyses with a publication, citation or reference column. At least 100 rows, from six
+        publications, must pass the screen for freshness.
+    method : {"geoml", "paper"}
+        ``geoml`` serves every set of inputs. ``paper`` is the recipe of Matsuno et al. (2021) for one set.
+    immobile : str or list of str, optional
+        The set of inputs that is scored or, for ``paper``, trained. By default Th, Nb, Zr and Ti.
+    trials : int
+        The steps of tuning for each output of the ``paper`` method.
+    name : str
+        What results and messages call the reference rocks. The model's own name adds a fingerprint of their analyses.
+    credit : str
+        The credit and licence of the data, which the model keeps.
+
+    Returns
+    -------
+    ProtolithModel
+        ``.save(path)`` writes it, and ``.about`` holds its sources, its scores and the counts of rows screened out.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> rocks = gm.example_survey(120)[["Th", "Nb", "Zr", "TiO2", "La"]]
+    >>> rocks = rocks.assign(publication=[f"study {row % 6}" for row in rocks.index])
+    >>> model = gm.train_protolith(rocks, method="paper", trials=2, name="ridge basalts")
+    >>> model.about["rows"], len(model.about["sources"])
+    (120, 6)
+    >>> gm.mass_transfer(rocks.head(2), model=model)["protolith_status"].tolist()
+    ['ok', 'ok']
     """
     if method not in METHODS:
         raise GeoMLError(f"'{method}' is not a training method; choose {' or '.join(METHODS)}.")
     if trials < 1:
         raise GeoMLError("Tuning needs at least one trial.")
-    fresh, removed = screen_fresh(standardize(basalts))
-    reference, rng = Reference.of(fresh), np.random.default_rng(0)
-    default = [name for name in DEFAULT_INPUTS if name in reference.inputs]
-    inputs = choose_inputs(immobile or (default if len(default) >= MIN_INPUTS else reference.inputs), reference.inputs)
+    fresh, removed = screen_fresh(standardize(basalts), YOUNG_BASALTS)
+    reference, rng = Reference.from_samples(fresh), np.random.default_rng(0)
+    inputs = choose_inputs(immobile or None, reference.inputs)
     about: dict[str, Any] = {
         "method": method,
         "credit": credit,
@@ -58,37 +86,30 @@ def train_protolith(
     }
     # Two models of one name are told apart by what they learnt from.
     fingerprint = hashlib.sha256(np.nan_to_num(reference.logs).round(6).tobytes()).hexdigest()[:6]
+    label = f"{name}, paper's recipe" if method == "paper" else name
+    new_model = partial(ProtolithModel, f"{label} ({fingerprint})", label, YOUNG_BASALTS, about)
     if method == "paper":
         paper, held_out = PaperEstimator.fit(reference, inputs, trials)
         about["validation"] = _validation(reference, inputs, held_out)
-        logs = reference.columns(inputs)
-        reference_range = ReferenceRange.fit(inputs, logs[~np.isnan(logs).any(axis=1)])
-        return ProtolithModel(f"{name}, paper's recipe ({fingerprint})", about, [], reference_range, paper)
+        about["random_fifth_error"] = float(np.mean(list(paper.random_fifth_errors.values())))
+        return new_model([], ReferenceRange.fit(inputs, reference.columns(inputs), NOT_BASALTS), paper)
 
-    networks = Estimator.fit(reference, rng)
+    networks = NetworkEstimator.fit(reference, rng)
     contents = networks.refined(reference)
-    logs, no_setting = reference.columns(reference.inputs), np.full(len(reference.logs), NOT_GIVEN)
-    held_out = contents.predict(
-        keep_only(logs, inputs, reference.inputs), no_setting, contents.outputs, reference.folds
-    )
+    logs = reference.columns(reference.inputs)
+    held_out = contents.predict(keep_only(logs, inputs, reference.inputs), contents.outputs, folds=reference.folds)
     about["validation"] = _validation(reference, inputs, held_out)
     about["input_sets"] = cross_validated_ranking(contents, reference, rng)
-    rocks = FreshRocks.of(reference.logs, contents, reference.folds)
+    rocks = FreshRocks.completed_by(contents, reference.logs, [], reference.folds)
     mass = MassEstimator.fit(reference, rng) if MASS_ANCHOR in reference.inputs else None
     # Gaps are filled with a draw, not the best guess, or the mixture would think that basalts are tidier than they are.
-    guessed = contents.predict(logs, no_setting, reference.inputs, reference.folds)
+    guessed = contents.predict(logs, reference.inputs, folds=reference.folds)
     drawn = np.where(np.isnan(logs), guessed.centre + guessed.half_width * rng.normal(0, 0.55, logs.shape), logs)
-    return ProtolithModel(
-        name=f"{name} ({fingerprint})",
-        about=about,
-        settings=reference.settings,
-        reference_range=ReferenceRange.fit(reference.inputs, drawn),
-        contents=contents,
-        contents_anchoring=Anchoring.fit(networks, reference, rocks, rng),
-        mass=mass,
-        mass_anchoring=Anchoring.fit(mass, reference, rocks, rng) if mass else None,
-        setting_classifier=SettingClassifier.fit(reference, contents.encoder, rng),
-    )
+    reference_range = ReferenceRange.fit(reference.inputs, drawn, NOT_BASALTS)
+    anchoring = Anchoring.fit(networks, reference, rocks, rng)
+    mass_anchoring = Anchoring.fit(mass, reference, rocks, rng) if mass else None
+    classifier = SettingClassifier.fit(reference, contents.encoder, rng)
+    return new_model(reference.settings, reference_range, contents, anchoring, mass, mass_anchoring, classifier)
 
 
 def _validation(reference: Reference, inputs: list[str], held_out: Estimate) -> list[dict[str, Any]]:

@@ -1,26 +1,35 @@
-"""Whether a rock's immobile elements could be those of a basalt, however altered."""
+"""Whether a rock's immobile elements could be those of a reference rock, however altered."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypedDict
 
 import numpy as np
 
 from geoml_backend.protolith.inputs import patterns_of, rows_by_label
 
 _MAX_COMPONENTS = 16
-_IMAGINED_ROCKS = 2000
+_DRAWS = 2000
 _CHUNK = 5000
-# The log10 mass ratio that is allowed for. Veins dilute much further than leaching concentrates.
-_DILUTION_MEAN, _DILUTION_SIGMA = 0.1, 0.25
-# Rough log10 differences from a basalt. Dilution moves all elements alike, so it cannot imitate the first.
-_FELSIC = {"Th": 0.4, "Nb": 0.2, "Ta": 0.2, "Zr": 0.3, "Hf": 0.3, "La": 0.25, "Ce": 0.2, "Nd": 0.12, "TiO2": -0.22}
-_FELSIC |= {"Sc": -0.35, "V": -0.45}
-_ULTRAMAFIC = {"Sc": -0.4, "V": -0.6, "Al2O3": -0.75}
-_ULTRAMAFIC_OTHERS = -1.0
-# The shares of ordinary basalts that may be mistaken for each.
-_SHARE_FELSIC, _SHARE_ULTRAMAFIC = 0.008, 0.001
-# Real basalts have longer tails than the mixture: a rock must be this much rarer (in nats) than 99% of its draws.
+# Real rocks have longer tails than the mixture: a rock must be this much rarer (in nats) than 99% of its draws.
 _RARITY_MARGIN, _RARITY_MARGIN_PER_INPUT = 1.0, 1.6
+
+
+class ExcludedRock(TypedDict):
+    """A rock type to turn away, as a shifted copy of the mixture."""
+
+    shifts: dict[str, float]  # rough log10 differences from a reference rock
+    other_shift: float  # for the inputs that are not listed
+    false_alarms: float  # the share of reference rocks that may be mistaken for it
+
+
+# Models of format 1 take these values, so other rocks need others beside them.
+# Dilution moves all elements alike, so it cannot imitate a felsic rock.
+_FELSIC = {"Th": 0.4, "Nb": 0.2, "Ta": 0.2, "Zr": 0.3, "Hf": 0.3, "La": 0.25, "Ce": 0.2, "Nd": 0.12, "TiO2": -0.22}
+NOT_BASALTS: dict[str, ExcludedRock] = {
+    "felsic": {"shifts": _FELSIC | {"Sc": -0.35, "V": -0.45}, "other_shift": 0, "false_alarms": 0.008},
+    "ultramafic": {"shifts": {"Sc": -0.4, "V": -0.6, "Al2O3": -0.75}, "other_shift": -1.0, "false_alarms": 0.001},
+}
+DILUTION = [0.1, 0.25]  # veins dilute much further than leaching concentrates
 
 
 @dataclass(frozen=True)
@@ -31,52 +40,57 @@ class ReferenceRange:
     weights: np.ndarray
     means: np.ndarray
     covariances: np.ndarray
-    imagined: np.ndarray  # basalts drawn from the mixture, which set the limits for any pattern of inputs
+    draws: np.ndarray  # rocks drawn from the mixture, which set the limits for any pattern of inputs
+    excluded: dict[str, ExcludedRock]
+    dilution: list[float]  # mean and standard deviation of the log10 mass ratio that is allowed for
+
+    @property
+    def imagined(self) -> np.ndarray:
+        return self.draws
 
     def outside(self, logs: np.ndarray) -> np.ndarray:
-        """Rocks that are very rare among basalts, or far likelier to be felsic or ultramafic."""
+        """Rocks that are very rare in the reference, or far likelier to be of an excluded type."""
         outside = np.zeros(len(logs), bool)
         patterns, pattern_of_row = patterns_of(logs)
         for used, rows in zip(patterns, rows_by_label(pattern_of_row), strict=True):
-            doubts = self._doubts(np.vstack([self.imagined[:, used], logs[rows][:, used]]), used)
-            usual, doubts = np.hsplit(doubts, [len(self.imagined)])
-            limits = [
-                np.quantile(usual[0], 0.99) + _RARITY_MARGIN + _RARITY_MARGIN_PER_INPUT * used.sum(),
-                max(np.quantile(usual[1], 1 - _SHARE_FELSIC), 1),
-                max(np.quantile(usual[2], 1 - _SHARE_ULTRAMAFIC), 1),
-            ]
-            outside[rows] = (limits < doubts.T).any(axis=1)
+            scores = self._scores(np.vstack([self.draws[:, used], logs[rows][:, used]]), used)
+            (rarity, *odds), scores = np.hsplit(scores, [len(self.draws)])
+            limits = [np.quantile(rarity, 0.99) + _RARITY_MARGIN + _RARITY_MARGIN_PER_INPUT * used.sum()]
+            for usual, rock in zip(odds, self.excluded.values(), strict=True):
+                limits.append(max(np.quantile(usual, 1 - rock["false_alarms"]), 1))
+            outside[rows] = (limits < scores.T).any(axis=1)
         return outside
 
-    def _doubts(self, logs: np.ndarray, used: np.ndarray) -> np.ndarray:
-        """Three rows: minus the log density as a basalt, and the log odds of a felsic and of an ultramafic rock."""
-        shifts = [[0, _FELSIC.get(name, 0), _ULTRAMAFIC.get(name, _ULTRAMAFIC_OTHERS)] for name in self.inputs]
-        roots = np.linalg.cholesky(self.covariances[:, used][:, :, used] + _DILUTION_SIGMA**2)
-        heights = np.log(self.weights) - np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1)
+    def _scores(self, logs: np.ndarray, used: np.ndarray) -> np.ndarray:
+        """A row of minus the log density as a reference rock, then one of the log odds of each excluded type."""
+        rocks, (mean, sigma) = self.excluded.values(), self.dilution
+        shifts = [[0, *(rock["shifts"].get(name, rock["other_shift"]) for rock in rocks)] for name in self.inputs]
+        roots = np.linalg.cholesky(self.covariances[:, used][:, :, used] + sigma**2)
+        offsets = np.log(self.weights) - np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1)
         whitening = np.linalg.inv(roots)
-        centres = whitening @ (self.means[:, used, None] - _DILUTION_MEAN + np.array(shifts)[used])
-        heights = heights[:, None] - (centres**2).sum(axis=1) / 2
-        densities = np.empty((3, len(logs)))
+        centres = whitening @ (self.means[:, used, None] - mean + np.array(shifts)[used])
+        offsets = offsets[:, None] - (centres**2).sum(axis=1) / 2
+        densities = np.empty((1 + len(rocks), len(logs)))
         for start in range(0, len(logs), _CHUNK):
-            scores = whitening @ logs[start : start + _CHUNK].T
-            parts = centres.swapaxes(1, 2) @ scores + heights[..., None]
-            parts -= np.einsum("kin,kin->kn", scores, scores)[:, None] / 2
+            whitened = whitening @ logs[start : start + _CHUNK].T
+            parts = centres.swapaxes(1, 2) @ whitened + offsets[..., None]
+            parts -= np.einsum("kin,kin->kn", whitened, whitened)[:, None] / 2
             peak = parts.max(axis=0)
             densities[:, start : start + _CHUNK] = peak + np.log(np.exp((parts - peak).clip(-50)).sum(axis=0))
         return np.vstack([-densities[0], densities[1:] - densities[0]])
 
     @classmethod
-    def fit(cls, inputs: list[str], rocks: np.ndarray) -> Self:
-        """From log contents without gaps."""
+    def fit(cls, inputs: list[str], rocks: np.ndarray, excluded: dict[str, ExcludedRock]) -> Self:
+        """From log contents. Rocks with gaps are left out."""
         from sklearn.mixture import GaussianMixture
 
         # Left in, the reference's own unit slips would get broad components that accept anything.
-        low, middle, high = np.percentile(rocks, [16, 50, 84], axis=0)
+        low, middle, high = np.percentile(rocks[~np.isnan(rocks).any(axis=1)], [16, 50, 84], axis=0)
         rocks = rocks[(np.abs(rocks - middle) <= 3 * (high - low)).all(axis=1)]
         for _ in range(2):
             components = int(np.clip(len(rocks) // 400, 1, _MAX_COMPONENTS))
             mixture = GaussianMixture(components, reg_covar=2e-4, tol=1e-2, random_state=0).fit(rocks)
             density = mixture.score_samples(rocks)
             rocks = rocks[density > np.quantile(density, 0.01)]
-        imagined = np.random.default_rng(0).permutation(mixture.sample(_IMAGINED_ROCKS)[0]).round(3)
-        return cls(inputs, mixture.weights_, mixture.means_, mixture.covariances_, imagined)
+        draws = np.random.default_rng(0).permutation(mixture.sample(_DRAWS)[0]).round(3)
+        return cls(inputs, mixture.weights_, mixture.means_, mixture.covariances_, draws, excluded, DILUTION)

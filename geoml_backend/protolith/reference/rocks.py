@@ -39,7 +39,7 @@ class Reference:
     weights: np.ndarray
 
     @classmethod
-    def of(cls, samples: pd.DataFrame) -> Self:
+    def from_samples(cls, samples: pd.DataFrame) -> Self:
         """From a standard frame. Analytes and settings with too few rows are left out."""
         analytes = [name for name in ANALYTES if name not in MINERAL_OXIDES]
         logs = log_contents(samples, analytes)
@@ -53,7 +53,7 @@ class Reference:
                 f"Training needs at least {MIN_ROWS} fresh basalts with two or more of the same immobile elements, "
                 f"and this table has {len(samples)}; with fewer, give them as fresh samples to the built-in model."
             )
-        publications = publications_of(samples)
+        publications = publications_of(samples).to_numpy(str)
         publication_of_row, names = pd.factorize(publications, sort=True)
         if len(names) < FOLDS:
             raise GeoMLError(
@@ -64,17 +64,10 @@ class Reference:
         settings = sorted(name for name, count in labels.value_counts().items() if count >= MIN_ROWS_PER_SETTING)
         weights = np.bincount(publication_of_row)[publication_of_row] ** -_PUBLICATION_DISCOUNT
         weights[labels.isin(_OCEANIC).to_numpy()] *= 2
-        return cls(
-            analytes,
-            inputs,
-            settings,
-            logs[:, common],
-            setting_codes(labels, settings),
-            publications.to_numpy(str),
-            suites_of(samples),
-            np.random.default_rng(0).permutation(len(names))[publication_of_row] % FOLDS,
-            weights / weights.mean(),
-        )
+        weights /= weights.mean()
+        folds = np.random.default_rng(0).permutation(len(names))[publication_of_row] % FOLDS
+        codes, suites = setting_codes(labels, settings), suites_of(samples)
+        return cls(analytes, inputs, settings, logs[:, common], codes, publications, suites, folds, weights)
 
     def columns(self, names: Sequence[str]) -> np.ndarray:
         return self.logs[:, places(names, self.analytes)]
@@ -84,15 +77,15 @@ class Reference:
         return np.where(rng.random(len(rows)) < _SHARE_WITH_SETTING, self.setting_codes[rows], NOT_GIVEN)
 
 
-def draw_input_sets(inputs: Sequence[str], count: int, rng: np.random.Generator) -> np.ndarray:
+def draw_input_sets(inputs: list[str], count: int, rng: np.random.Generator) -> np.ndarray:
     """Random choices of inputs, with the sets that users bring most drawn most."""
     default, xrf, of_paper = (np.isin(inputs, names) for names in (DEFAULT_INPUTS, _XRF_INPUTS, PAPER_INPUTS))
-    luck = rng.random((count, len(inputs)))
-    anything = luck < rng.uniform(0.15, 0.9, (count, 1))
+    uniform = rng.random((count, len(inputs)))
+    anything = uniform < rng.uniform(0.15, 0.9, (count, 1))
     shares_and_sets = [
         (0.29, default),
-        (0.18, xrf & (luck < 0.62)),
-        (0.26, of_paper & (luck < rng.uniform(0.2, 0.7, (count, 1)))),
+        (0.18, xrf & (uniform < 0.62)),
+        (0.26, of_paper & (uniform < rng.uniform(0.2, 0.7, (count, 1)))),
         (0.08, default | anything),
         (0.19, anything),
     ]

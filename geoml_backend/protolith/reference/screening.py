@@ -1,5 +1,7 @@
 """The screen that keeps altered rocks, old rocks and other rock types out of a reference."""
 
+from typing import TypedDict
+
 import numpy as np
 import pandas as pd
 
@@ -13,26 +15,36 @@ _ALTERED_NAMES = (
 )
 _ALTERATION_GRADES = r"^\s*[SMET]\b|SLIGHT|MODERATE|EXTENSIVE|TOTAL|STRONG|HIGH|PERVASIVE|^\s*YES"  # GEOROC's, PetDB's
 _OTHER_MATERIALS = r"^\s*(?:MIN|INC|LEACH|SED|VEIN|ORE|PLU|PER|PEG|MET|MANTLE)|PLUTONIC|XENOLITH"
-_OLD_AGES = r"ARCHA?EAN|HADEAN|PROTEROZOIC|CAMBRIAN|PALA?EOZOIC|ORDOVICIAN|SILURIAN|DEVONIAN|CARBONIFEROUS|PERMIAN"
-_START_OF_MESOZOIC_MA = 252
+_PALEOZOIC = "PALA?EOZOIC|CAMBRIAN|ORDOVICIAN|SILURIAN|DEVONIAN|CARBONIFEROUS|PERMIAN"
+_ERAS = {"Mesozoic": (252, f"HADEAN|ARCHA?EAN|PROTEROZOIC|{_PALEOZOIC}")}  # its start in Ma, and what came before it
 _COARSELY_ROUNDED = (1, 2, 3, 4, 5)
 
 
-def screen_fresh(samples: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:
-    """The fresh young basalts of a standard frame, and how many rows each rule removed."""
+class Screen(TypedDict):
+    oldest_era: str
+    max_loi: float
+    ranges: dict[str, list[float]]  # wt% of major oxides, or of their `total`
+
+
+# Models of format 1 take these values, so other rocks need a screen beside this one.
+_BASALT: dict[str, list[float]] = {"SiO2": [43, 54], "MgO": [3.5, 16], "total": [96, 102]}
+YOUNG_BASALTS = Screen(oldest_era="Mesozoic", max_loi=2, ranges=_BASALT)
+
+
+def screen_fresh(samples: pd.DataFrame, screen: Screen) -> tuple[pd.DataFrame, dict[str, int]]:
+    """The rows of a standard frame that pass, and how many rows each rule removed."""
     oxides = dict(zip(MAJOR_OXIDES, contents(samples, MAJOR_OXIDES).T, strict=True))
-    total = np.sum(list(oxides.values()), axis=0).round(6)
+    (start_ma, earlier), ranges = _ERAS[screen["oldest_era"]], screen["ranges"].items()
+    oxides["total"] = np.sum(list(oxides.values()), axis=0).round(6)
     at_ridge = settings_of(samples).isin(["MORB", "BAB"]).to_numpy()
     rules = {
         "described as altered or metamorphic": _says(samples, _ALTERED_NAMES, "rockname|rocktype|lithology|alteration")
         | _says(samples, _ALTERATION_GRADES, "alteration"),
         "not a volcanic rock or glass": _says(samples, _OTHER_MATERIALS, "(typeof|analy[sz]ed)?material|rocktype"),
-        "older than Mesozoic": _says(samples, _OLD_AGES, "age|geol|geologic(al)?age|(tectonic)?setting")
-        | _dated_old(samples),
-        "LOI above 2": contents(samples, ["LOI"])[:, 0] > 2,
-        "SiO2 outside 43–54": (oxides["SiO2"] < 43) | (oxides["SiO2"] > 54),
-        "MgO outside 3.5–16": (oxides["MgO"] < 3.5) | (oxides["MgO"] > 16),
-        "total outside 96–102": (total < 96) | (total > 102),
+        f"older than {screen['oldest_era']}": _says(samples, earlier, "age|geol|geologic(al)?age|(tectonic)?setting")
+        | _dated_before(samples, start_ma),
+        f"LOI above {screen['max_loi']}": contents(samples, ["LOI"])[:, 0] > screen["max_loi"],
+        **{f"{name} outside {lo}–{hi}": (oxides[name] < lo) | (oxides[name] > hi) for name, (lo, hi) in ranges},
         "leached of potassium": (oxides["K2O"] < oxides["P2O5"]) & (oxides["P2O5"] > 0.2) & ~at_ridge,
     }
     kept, removed = np.ones(len(samples), bool), {}
@@ -53,12 +65,12 @@ def _says(samples: pd.DataFrame, words: str, headers: str) -> np.ndarray:
     return found
 
 
-def _dated_old(samples: pd.DataFrame) -> np.ndarray:
+def _dated_before(samples: pd.DataFrame, start_ma: float) -> np.ndarray:
     old = np.zeros(len(samples), bool)
     for headers, years in (("(min)?age(min)?(ma)?", 1e6), ("(min)?age(min)?(yrs|years)", 1)):
         for column in columns_like(samples, headers):
             ages = pd.to_numeric(column.astype("string").str.extract(r"^\s*([\d.eE+]+)")[0], errors="coerce")
             ages = ages.to_numpy(float, na_value=np.nan)
             # No rock is older than 4,600 Ma, so a column with larger numbers is in years whatever its header.
-            old |= ages * (1 if (ages > 4600).any() else years) > _START_OF_MESOZOIC_MA * 1e6
+            old |= ages * (1 if (ages > 4600).any() else years) > start_ma * 1e6
     return old

@@ -1,18 +1,16 @@
 """The fitted clusters of one class, and the file that keeps them."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from geoml_backend.files import FilePath
-from geoml_backend.model_file import read_model, write_model
+from geoml_backend.model_file import Format, read_model
 from geoml_backend.serpentine.clusters.log_ratios import LogRatioSpace, without_rounding
-from geoml_backend.serpentine.clusters.partition import Partition, best_count, fit_partition, stability, survey_counts
-from geoml_backend.serpentine.columns import CLASSES, OXIDES
-
-KIND, FORMAT_VERSION = "serpentine clusters", 1
+from geoml_backend.serpentine.clusters.partition import Partition, best_k, fit_partition, score_each_k, stability
+from geoml_backend.serpentine.columns import OXIDES
 
 _MOST_FITTED_SPOTS = 10_000
 _SUBSTITUENTS = [OXIDES.index(name) for name in ("TiO2", "Al2O3", "Cr2O3", "FeOT", "MnO", "NiO")]
@@ -28,32 +26,32 @@ class ClassClusters:
 
 
 def fit_clusters(
-    oxides: np.ndarray, limits: np.ndarray, shaping: np.ndarray, *, k: int | None, method: str, paper_zeros: bool
+    oxides: np.ndarray, limits: np.ndarray, to_fit: np.ndarray, *, k: int | None, method: str, paper_zeros: bool
 ) -> tuple[ClassClusters, np.ndarray]:
-    """Fit clusters to the `shaping` spots and number them by their size over all; also gives all spots' components."""
+    """Fit clusters to the spots `to_fit`, and number them by their size over all; also gives all spots' components."""
     rng = np.random.default_rng(0)
     # Sorted before they are shuffled, so that the order of the table's rows does not matter.
-    rows = np.flatnonzero(shaping)[np.lexsort(np.hstack([limits, oxides])[shaping].T)]
+    rows = np.flatnonzero(to_fit)[np.lexsort(np.hstack([limits, oxides])[to_fit].T)]
     rows = rng.permutation(rows)[:_MOST_FITTED_SPOTS]
     space = LogRatioSpace.fit(oxides[rows], limits[rows], paper_zeros)
     points = space.components(oxides, limits)
 
     unrounded = space.components(without_rounding(oxides[rows], rng), limits[rows])
-    survey = survey_counts(unrounded, method)
+    scored = score_each_k(unrounded, method)
     # Where k was chosen on the unrounded points, other points could give other clusters than those that were tested.
     fitted = points[rows] if k else unrounded
-    partition = fit_partition(fitted, k or best_count(survey, _is_wide_trend(oxides[rows], unrounded)), method)
+    partition = fit_partition(fitted, k or best_k(scored, _is_wide_trend(oxides[rows], unrounded)), method)
     sizes = np.bincount(partition.assign(points), minlength=len(partition.centres))
     partition = partition.reordered(np.lexsort([partition.centres[:, 0], -sizes])[: np.count_nonzero(sizes)])
     report = {
         "k": len(partition.centres),
         "k_from": "user" if k else "silhouette",
-        "separated": any(entry["separated"] and entry["k"] == len(partition.centres) for entry in survey),
+        "separated": any(entry["separated"] and entry["k"] == len(partition.centres) for entry in scored),
         "method": method,
         "n_fitted": len(rows),
         "oxides": [OXIDES[index] for index in space.used],
         "explained_variance": space.explained.round(4).tolist(),
-        "silhouettes": survey,
+        "silhouettes": scored,
         "stability": stability(fitted, partition, method).round(3).tolist(),
     }
     return ClassClusters(space, partition, report), points
@@ -68,23 +66,18 @@ def _is_wide_trend(oxides: np.ndarray, points: np.ndarray) -> bool:
     return bool(points[:, 0].std() > _WIDE_SPREAD and together.any())
 
 
-def write_clusters(path: FilePath, clusters: dict[str, ClassClusters]) -> None:
-    def plain(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-        return {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in fields}
-
-    write_model(path, KIND, FORMAT_VERSION, {name: asdict(kept, dict_factory=plain) for name, kept in clusters.items()})
+_KEYS: dict[type, str] = {
+    ClassClusters: "space partition report",
+    LogRatioSpace: "paper_zeros used donors mean axes explained",
+    Partition: "centres covariances weights",
+}
+FORMAT = Format("serpentine clusters", dict[str, ClassClusters], _KEYS)
+write_clusters = FORMAT.write
 
 
 def read_clusters(path: FilePath) -> dict[str, ClassClusters]:
-    def build(stored: dict[str, Any]) -> ClassClusters:
-        space, partition = (
-            {name: np.array(value) for name, value in dict(stored[part]).items()} for part in ("space", "partition")
-        )
-        clusters = ClassClusters(LogRatioSpace(**space), Partition(**partition), stored["report"])  # type: ignore[arg-type]
-        # A trial run, so that damage is reported as the file's.
-        clusters.partition.assign(clusters.space.components(np.ones((1, len(OXIDES))), np.zeros((1, len(OXIDES)))))
-        return clusters
+    def try_out(clusters: dict[str, ClassClusters]) -> None:
+        for kept in clusters.values():
+            kept.partition.assign(kept.space.components(np.ones((1, len(OXIDES))), np.zeros((1, len(OXIDES)))))
 
-    return read_model(
-        path, KIND, FORMAT_VERSION, lambda content: {name: build(content[name]) for name in CLASSES if name in content}
-    )
+    return read_model(path, FORMAT, try_out)

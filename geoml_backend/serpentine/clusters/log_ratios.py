@@ -44,7 +44,7 @@ def _impute(logs: np.ndarray, below: np.ndarray, donors: np.ndarray) -> np.ndarr
 @dataclass
 class LogRatioSpace:
     paper_zeros: bool
-    used: np.ndarray  # positions of the oxides that at least half of the spots have
+    used: list[int]  # positions of the oxides that at least half of the spots have
     donors: np.ndarray  # oxides of the spots that fill gaps
     mean: np.ndarray
     axes: np.ndarray  # (oxides, components)
@@ -53,7 +53,7 @@ class LogRatioSpace:
     @classmethod
     def fit(cls, oxides: np.ndarray, limits: np.ndarray, paper_zeros: bool) -> "LogRatioSpace":
         """Fit to spots that come in random order."""
-        used = np.flatnonzero(np.isnan(_logs(oxides, paper_zeros)).mean(axis=0) <= 0.5)
+        used = np.flatnonzero(np.isnan(_logs(oxides, paper_zeros)).mean(axis=0) <= 0.5).tolist()
         space = cls(paper_zeros, used, oxides[:_MOST_DONORS, used], *[np.empty(0)] * 3)
         ratios = space.log_ratios(oxides, limits)
         space.mean = ratios.mean(axis=0)

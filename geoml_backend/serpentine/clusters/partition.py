@@ -43,9 +43,8 @@ class Partition:
 
 
 def fit_partition(points: np.ndarray, k: int, method: str, starts: int = 6) -> Partition:
-    with warnings.catch_warnings():
-        # Identical spots can leave a cluster empty; the caller drops it.
-        warnings.simplefilter("ignore", ConvergenceWarning)
+    # Identical spots can leave a cluster empty; the caller drops it.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         if method == "mixture":
             mixture = GaussianMixture(k, reg_covar=1e-4, n_init=starts // 2, random_state=0).fit(points)
             return Partition(mixture.means_, mixture.covariances_, mixture.weights_)
@@ -60,7 +59,7 @@ def _has_gap(first: np.ndarray, second: np.ndarray) -> bool:
     start = first.mean(axis=0)
     line = second.mean(axis=0) - start
     near, far = ((cluster - start) @ line / (line @ line) for cluster in (first, second))
-    # Small clusters have too few points to count on, but an empty stretch wider than either of them is a gap too.
+    # Small clusters have too few points to count on, but an empty span wider than either of them is a gap too.
     if min(len(near), len(far)) >= _SMALLEST_CLUSTER and far.min() - near.max() > max(np.ptp(near), np.ptp(far)):
         return True
     along = np.sort(np.concatenate([near, far]))
@@ -71,7 +70,7 @@ def _has_gap(first: np.ndarray, second: np.ndarray) -> bool:
     return bool((deep & (lower_peak - counts > _GAP_Z * np.sqrt(lower_peak + counts))).any())
 
 
-def survey_counts(points: np.ndarray, method: str) -> list[dict]:
+def score_each_k(points: np.ndarray, method: str) -> list[dict]:
     """For each k from 2: the silhouette, and whether a gap separates every pair of clusters.
 
     A single cloud, however skewed, can be cut with a fair silhouette, but not along a gap.
@@ -79,22 +78,22 @@ def survey_counts(points: np.ndarray, method: str) -> list[dict]:
     """
     distances = pairwise_distances(points[:_SILHOUETTE_POINTS])
     most = min(MOST_CLUSTERS, len(points) // 3, len(np.unique(points, axis=0)))
-    survey = []
+    scored = []
     for k in track(range(2, most + 1), "Choosing the number of clusters"):
         labels = fit_partition(points, k, method).assign(points)
         sampled = labels[:_SILHOUETTE_POINTS]
         silhouette = silhouette_score(distances, sampled, metric="precomputed") if np.ptp(sampled) else 0
         separated = all(_has_gap(points[labels == a], points[labels == b]) for a, b in combinations(range(k), 2))
         smallest = int(np.bincount(labels, minlength=k).min())
-        survey.append({"k": k, "silhouette": round(float(silhouette), 4), "separated": separated, "smallest": smallest})
-    return survey
+        scored.append({"k": k, "silhouette": round(float(silhouette), 4), "separated": separated, "smallest": smallest})
+    return scored
 
 
-def best_count(survey: list[dict], along_trend: bool) -> int:
+def best_k(scored: list[dict], along_trend: bool) -> int:
     """The k of the best silhouette among divisions along gaps; failing those, among divisions of a wide trend."""
-    eligible = [entry for entry in survey if entry["separated"]]
+    eligible = [entry for entry in scored if entry["separated"]]
     if along_trend and not eligible:
-        eligible = [entry for entry in survey if entry["smallest"] >= _SMALLEST_CLUSTER]
+        eligible = [entry for entry in scored if entry["smallest"] >= _SMALLEST_CLUSTER]
     return max(eligible, key=lambda entry: entry["silhouette"])["k"] if eligible else 1
 
 

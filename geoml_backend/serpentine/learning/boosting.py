@@ -69,6 +69,12 @@ class Labelled:
         start = chemical_log_odds(self.inputs) if from_chemistry else None
         return xgboost.DMatrix(self.inputs, self.is_antigorite, weight=self.weights, base_margin=start)
 
+    def fit(self, settings: Settings) -> xgboost.Booster:
+        return _boost(self.matrix(settings["from_chemistry"]), settings, settings["trees"])
+
+    def classified_by(self, booster: xgboost.Booster, settings: Settings) -> np.ndarray:
+        return booster.predict(self.matrix(settings["from_chemistry"])) > 0.5
+
     def folds(self, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """Training and held-out rows of each fold, with whole groups held out."""
         groups = len(np.unique(self.groups))
@@ -85,14 +91,6 @@ def _boost(matrix: xgboost.DMatrix, settings: Settings, trees: int) -> xgboost.B
     # On tables of this size, threads cost more than they save.
     fixed = {"objective": "binary:logistic", "base_score": 0.5, "subsample": 0.8, "max_bin": 64, "nthread": 1}
     return xgboost.train({**fixed, **own}, matrix, trees)
-
-
-def fit_trees(data: Labelled, settings: Settings) -> xgboost.Booster:
-    return _boost(data.matrix(settings["from_chemistry"]), settings, settings["trees"])
-
-
-def predict_antigorite(booster: xgboost.Booster, data: Labelled, settings: Settings) -> np.ndarray:
-    return booster.predict(data.matrix(settings["from_chemistry"])) > 0.5
 
 
 def search_settings(data: Labelled, grid: Grid) -> Settings:

@@ -12,14 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from geoml_backend.progress import track
-from geoml_backend.serpentine.learning.boosting import (
-    GRIDS,
-    Labelled,
-    Settings,
-    fit_trees,
-    predict_antigorite,
-    search_settings,
-)
+from geoml_backend.serpentine.learning.boosting import GRIDS, Labelled, Settings, search_settings
 from geoml_backend.serpentine.learning.trained import OURS, chemical_log_odds
 
 _OUTER_FOLDS = 5
@@ -34,7 +27,7 @@ def _predictions(train: Labelled, test: Labelled, settings: Settings) -> dict[st
         "Random forest": RandomForestClassifier(60, min_samples_leaf=3, class_weight="balanced", random_state=0),
     }
     return {
-        OURS: predict_antigorite(fit_trees(train, settings), test, settings),
+        OURS: test.classified_by(train.fit(settings), settings),
         **{name: rival.fit(train.inputs, train.is_antigorite).predict(test.inputs) for name, rival in rivals.items()},
         "Crystal chemistry": chemical_log_odds(test.inputs) > 0,
     }
@@ -91,9 +84,9 @@ def learning_curve(data: Labelled, settings: Settings) -> list[dict[str, float]]
         for train, held in folds:
             by_class = [rng.permutation(train[data.is_antigorite[train] == code]) for code in (0, 1)]
             part = data[np.concatenate([rows[: int(np.ceil(share * len(rows)))] for rows in by_class])]
-            booster = fit_trees(part, settings)
-            predicted[held] = predict_antigorite(booster, data[held], settings)
-            fits.append(balanced_accuracy_score(part.is_antigorite, predict_antigorite(booster, part, settings)))
+            booster = part.fit(settings)
+            predicted[held] = data[held].classified_by(booster, settings)
+            fits.append(balanced_accuracy_score(part.is_antigorite, part.classified_by(booster, settings)))
             sizes.append(len(part))
         held_out = float(balanced_accuracy_score(data.is_antigorite, predicted))
         curve.append({"rows": round(float(np.mean(sizes))), "training": float(np.mean(fits)), "held_out": held_out})

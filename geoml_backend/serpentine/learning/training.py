@@ -10,7 +10,7 @@ from geoml_backend.errors import GeoMLError, warn
 from geoml_backend.serpentine.columns import CLASSES, OXIDES
 from geoml_backend.serpentine.formula import analyses_of, is_mostly, is_whole_rock
 from geoml_backend.serpentine.labels import find_label_column, locality_column, place_names, read_labels
-from geoml_backend.serpentine.learning.boosting import GRIDS, Labelled, fit_trees, search_settings
+from geoml_backend.serpentine.learning.boosting import GRIDS, Labelled, search_settings
 from geoml_backend.serpentine.learning.scoring import learning_curve, split_scores, unseen_scores
 from geoml_backend.serpentine.learning.trained import MATERIALS, TrainedClassifier, model_inputs, training_range
 from geoml_backend.tables.standard import standardize
@@ -24,12 +24,34 @@ _MOST_SCORED_PER_CLASS = 2500  # the search and the scores use no more; the fina
 def train_serpentine(
     table: pd.DataFrame, *, class_column: str | None = None, locality: str | None = None, search: str = "quick"
 ) -> TrainedClassifier:
-    """Train XGBoost on the eight oxides. The model has its scores in `.report`, and `.save(path)` writes it.
+    """Train XGBoost to tell antigorite from lizardite and chrysotile by the eight oxides.
 
-    Settings are chosen on a random 70% of the rows and scored on the rest; the returned model is fitted to all.
+    Settings are chosen on a random 70% of the rows and scored on the rest. The returned model is fitted to all.
 
-    class_column, locality: found from the table unless given.
-    search: "quick", or "paper" for 1,500 combinations of settings and ten folds.
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        Labelled analyses, either of minerals or of whole rocks, with at least ten of each class.
+    class_column : str, optional
+        The column of labels. By default it is found from the table.
+    locality : str, optional
+        The column of localities, which are held out whole for a second score. By default it is found from the table.
+    search : {"quick", "paper"}
+        ``paper`` tries 1,500 combinations of settings over ten folds, as Ji et al. do.
+
+    Returns
+    -------
+    TrainedClassifier
+        ``.report`` holds its scores, and ``.save(path)`` writes it.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> spots = gm.example_spots(96)
+    >>> spots["polymorph"] = gm.classify_serpentine(spots)["serpentine_class"]  # in place of Raman labels
+    >>> model = gm.train_serpentine(spots, class_column="polymorph")
+    >>> model.material, model.report["held_out"]
+    ('mineral analyses', 'localities')
     """
     if search not in GRIDS:
         raise GeoMLError(f"The search must be {' or '.join(GRIDS)}, not '{search}'.")
@@ -56,7 +78,7 @@ def train_serpentine(
     split = train_test_split(np.arange(len(data)), test_size=TEST_SHARE, stratify=data.is_antigorite, random_state=0)
     train, test = (data[rows] for rows in split)
     settings = search_settings(train, GRIDS[search])
-    booster = fit_trees(everything, settings)
+    booster = everything.fit(settings)
     gains = booster.get_score(importance_type="gain")
     importance = np.array([gains.get(f"f{index}", 0.0) for index in range(len(OXIDES))])
     report = {
@@ -74,8 +96,8 @@ def train_serpentine(
     trees = booster.save_raw("json").decode()
     fingerprint = hashlib.sha256(trees.encode()).hexdigest()[:8]
     name = f"XGBoost {fingerprint}, trained on {len(everything):,} {MATERIALS[whole_rock]}"
-    reference, reach = training_range(everything.inputs)
-    return TrainedClassifier(name, trees, settings["from_chemistry"], whole_rock, reference, reach, report)
+    reference, limit = training_range(everything.inputs)
+    return TrainedClassifier(name, trees, settings["from_chemistry"], whole_rock, reference, limit, report)
 
 
 def _groups(rows: pd.DataFrame, locality: str | None, codes: np.ndarray) -> tuple[str | None, np.ndarray]:
