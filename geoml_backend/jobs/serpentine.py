@@ -12,9 +12,9 @@ from geoml_backend.model_file import check_model_output
 from geoml_backend.results import provenance
 from geoml_backend.serpentine.classification import classify_serpentine
 from geoml_backend.serpentine.clusters.clustering import cluster_serpentine
-from geoml_backend.serpentine.labels import locality_column
 from geoml_backend.serpentine.shares import cluster_shares
 from geoml_backend.serpentine.summaries import summarize_clusters, summarize_samples
+from geoml_backend.tables.groups import locality_column
 from geoml_backend.tables.reading import read_samples
 from geoml_backend.tables.writing.outputs import check_output, write_results
 from geoml_backend.tables.writing.side_tables import side_path

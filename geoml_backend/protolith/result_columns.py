@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
 from geoml_backend.chemistry.elements import PPM_PER_PERCENT, unit_of
@@ -22,10 +21,10 @@ from geoml_backend.results import (
     GAIN,
     LOSS,
     MOBILITY_BOUND,
-    REE_KINK,
     UNCHANGED,
-    column_numbers,
 )
+from geoml_backend.results import columns as col
+from geoml_backend.results.captions import repeated
 
 # Mass change alone would move these, so no call is made on them while mass is taken as constant.
 MASS_BOUND = ("SiO2", "Al2O3", "FeOT", "MgO")
@@ -38,85 +37,76 @@ class ResultColumns:
         self._request, self._elements = request, elements
         self._numbers: dict[str, np.ndarray] = {}
         self._labels: dict[str, Sequence[str]] = {}  # of the columns that hold codes
-        self._limits = {
-            name: {
-                side: column_numbers(request.samples, f"{name}_{suffix}")
-                for side, suffix in CONTENT_LIMIT.items()
-                if f"{name}_{suffix}" in request.samples
-            }
-            for name in elements
-        }
 
     def add(self, rows: np.ndarray, found: Reconstruction) -> None:
         """`rows` may be empty; the columns do not depend on which rows could be judged."""
         request, mass = self._request, found.mass
         mass_free, log_scale = request.mass_free[rows], np.log10(request.basis.scale[rows])
         log_mass = np.where(mass_free, mass.centre[:, 0], np.nan)
-        self._put("mass_ratio", rows, _power(log_mass))
+        self._put(col.MASS_RATIO, rows, _power(log_mass))
         if request.mass_change:
             low, high = log_mass - mass.below[:, 0], log_mass + mass.above[:, 0]
-            self._put("mass_ratio_lo", rows, _power(low))
-            self._put("mass_ratio_hi", rows, _power(high))
-            self._label("mass_change", rows, _calls(low, high), CHANGES)
+            self._put(col.MASS_RATIO_LO, rows, _power(low))
+            self._put(col.MASS_RATIO_HI, rows, _power(high))
+            self._label(col.MASS_CHANGE, rows, _calls(low, high), CHANGES)
         self._add_settings(rows, found.logs)
 
         measured = request.logs(self._elements, rows)
         for column, name in enumerate(self._elements):
             protolith, unchanged, assumed = found.protolith, found.unchanged, found.assumed[:, column]
             as_reported = protolith.centre[:, column] - log_scale
-            self._put(f"{name}_protolith", rows, _power(as_reported))
-            self._put(f"{name}_protolith_lo", rows, _power(as_reported - protolith.below[:, column]))
-            self._put(f"{name}_protolith_hi", rows, _power(as_reported + protolith.above[:, column]))
+            self._put(col.PROTOLITH.of(name), rows, _power(as_reported))
+            self._put(col.PROTOLITH_LO.of(name), rows, _power(as_reported - protolith.below[:, column]))
+            self._put(col.PROTOLITH_HI.of(name), rows, _power(as_reported + protolith.above[:, column]))
 
             change = np.where(assumed, 0, measured[:, column] - unchanged.centre[:, column])
             bounds = {}
-            for side, limits in self._limits[name].items():
-                stated = np.where((limits[rows] > 0) & np.isnan(change), limits[rows], np.nan)
-                bounds[side] = np.log10(stated) + log_scale - unchanged.centre[:, column]
+            for side, suffix in CONTENT_LIMIT.items():
+                if suffix.of(name) in request.samples:
+                    limits = request.samples[suffix.of(name)].iloc[rows].to_numpy(float, na_value=np.nan)
+                    stated = np.where((limits > 0) & np.isnan(change), limits, np.nan)
+                    bounds[side] = np.log10(stated) + log_scale - unchanged.centre[:, column]
             low = np.fmin(change, bounds.get(AT_LEAST, np.nan)) - unchanged.above[:, column]
             high = np.fmin(change, bounds.get(AT_MOST, np.nan)) + unchanged.below[:, column]
             mobility = _power(change)
-            self._put(f"{name}_mobility", rows, mobility)
-            self._put(f"{name}_mobility_lo", rows, _power(low))
-            self._put(f"{name}_mobility_hi", rows, _power(high))
+            self._put(col.MOBILITY.of(name), rows, mobility)
+            self._put(col.MOBILITY_LO.of(name), rows, _power(low))
+            self._put(col.MOBILITY_HI.of(name), rows, _power(high))
             for side, bound in bounds.items():
-                self._put(f"{name}_{MOBILITY_BOUND[side]}", rows, _power(bound))
+                self._put(MOBILITY_BOUND[side].of(name), rows, _power(bound))
             if request.mass_change:
                 percent = _power(protolith.centre[:, column]) / (1 if unit_of(name) == "wt%" else PPM_PER_PERCENT)
-                self._put(f"{name}_g_per_100g", rows, percent * (mobility - 1))
+                self._put(col.GRAMS_GAINED.of(name), rows, percent * (mobility - 1))
             calls = _calls(low, high)
             if name in MASS_BOUND:
                 calls[~mass_free] = _NO_CALL
             calls[assumed] = CHANGES.index(ASSUMED)
-            self._label(f"{name}_change", rows, calls, CHANGES)
+            self._label(col.CHANGE.of(name), rows, calls, CHANGES)
 
-    def frame(self, kinks: ExtensionArray | None) -> pd.DataFrame:
+    def finish(self, kinks: ExtensionArray | None) -> dict[str, Any]:
         request, offered = self._request, np.array(self._request.model.contents.inputs)
-        columns: dict[str, Any] = {"protolith_status": code_names(request.status, STATUSES)}
+        columns: dict[str, Any] = {col.PROTOLITH_STATUS: code_names(request.status, STATUSES)}
+        columns[col.REFERENCE_USED] = repeated(request.model.reference_name, len(request.samples))
         patterns, pattern_of_row = patterns_of(request.used)
-        columns["immobile_used"] = code_names(pattern_of_row, [",".join(offered[used]) for used in patterns])
+        columns[col.IMMOBILE_USED] = code_names(pattern_of_row, [",".join(offered[used]) for used in patterns])
         if kinks is not None:
-            columns[REE_KINK] = kinks
-        if request.anchors:
-            counts = np.array([*map(len, request.anchors.rows_of_suite), 0])
-            columns["fresh_used"] = counts[np.where(request.judged, request.suites, NO_SUITE)]
+            columns[col.REE_KINK] = kinks
+        counts = np.array([*map(len, request.anchors.rows_of_suite if request.anchors else []), 0])
+        columns[col.FRESH_USED] = counts[np.where(request.judged, request.suites, NO_SUITE)]
         unjudged = np.flatnonzero(~request.judged)
         for name, values in self._numbers.items():
             values[unjudged] = _NO_CALL if name in self._labels else np.nan
             columns[name] = code_names(values, self._labels[name]) if name in self._labels else values
-        return pd.DataFrame(columns, index=request.samples.index, copy=False)
+        return columns
 
     def _add_settings(self, rows: np.ndarray, logs: np.ndarray) -> None:
         model = self._request.model
         if model.setting_classifier:
-            probabilities, untold = (
-                model.setting_classifier.probabilities(logs),
-                self._request.settings[rows] == NOT_GIVEN,
-            )
-            self._label(
-                "likely_setting", rows, np.where(untold, probabilities.argmax(axis=1), _NO_CALL), model.settings
-            )
-            self._put("p_likely_setting", rows, np.where(untold, probabilities.max(axis=1), np.nan))
+            probabilities = model.setting_classifier.probabilities(logs)
+            untold = self._request.settings[rows] == NOT_GIVEN
+            likeliest = np.where(untold, probabilities.argmax(axis=1), _NO_CALL)
+            self._label(col.LIKELY_SETTING, rows, likeliest, model.settings)
+            self._put(col.P_LIKELY_SETTING, rows, np.where(untold, probabilities.max(axis=1), np.nan))
 
     def _put(self, name: str, rows: np.ndarray, values: np.ndarray) -> None:
         if name not in self._numbers:

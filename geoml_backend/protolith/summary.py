@@ -5,17 +5,35 @@ import pandas as pd
 
 from geoml_backend.protolith.learning.committee import TAIL
 from geoml_backend.results import GAIN, LOSS, UNCHANGED, mobility_elements, mobility_or_bound
+from geoml_backend.results.columns import CHANGE
 
 
 def summarize_calls(results: pd.DataFrame) -> pd.DataFrame:
-    """For each element with a judged sample: the calls made, those of each kind expected by chance, and the median.
+    """Count each element's calls of gain and loss, beside those that chance alone would make.
 
-    `bounds` counts the gains and losses that rest on a value above range or below detection. These enter the median
-    at their bound, since leaving them out would hide the most altered samples.
+    Parameters
+    ----------
+    results : pandas.DataFrame
+        The results of `mass_transfer`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each element with a judged sample: `element`, `judged`, `gains`, `losses`, `each_by_chance`,
+        `median_mobility` and `bounds`. The last counts the gains and losses that rest on a value above range or below
+        detection. These enter the median at their bound, since leaving them out would hide the most altered samples.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> results = gm.mass_transfer(gm.example_survey(60))
+    >>> calls = gm.summarize_calls(results).set_index("element")
+    >>> calls.loc["Rb", ["judged", "each_by_chance"]].tolist()
+    [60.0, 3.0]
     """
     rows = []
     for element in mobility_elements(results):
-        calls = results[f"{element}_change"]
+        calls = results[CHANGE.of(element)]
         counts = calls.value_counts().reindex([GAIN, LOSS, UNCHANGED], fill_value=0)
         if judged := int(counts.sum()):
             mobility, side = mobility_or_bound(results, element)

@@ -19,7 +19,10 @@ from geoml_backend.protolith.reconstruction import reconstruct
 from geoml_backend.protolith.request import Request
 from geoml_backend.protolith.result_columns import ResultColumns
 from geoml_backend.protolith.tectonic_settings import NOT_GIVEN
-from geoml_backend.results import PROTOLITH_COLUMNS, provenance, record_step
+from geoml_backend.results import PROTOLITH_COLUMNS
+from geoml_backend.results.captions import with_results
+from geoml_backend.results.columns import PROTOLITH_STATUS
+from geoml_backend.results.record import ProtolithRun
 from geoml_backend.tables.columns import free_name
 from geoml_backend.tables.headers import AS_GIVEN
 from geoml_backend.tables.standard import standardize
@@ -41,19 +44,46 @@ def mass_transfer(
 ) -> pd.DataFrame:
     """Reconstruct each sample's protolith from its immobile elements, and compare the rock with it.
 
-    Mobility is against young basalts at large unless `fresh` anchors it. Rocks are compared volatile-free, and the
-    protolith is reported on the table's own basis.
+    Mobility is against the model's reference rocks (young basalts, for the built-in one) unless `fresh` anchors it.
+    Rocks are compared volatile-free, and the protolith is reported on the table's own basis.
 
-    immobile: the elements taken not to have moved; Th, Nb, Zr and Ti by default. A row uses those that it has.
-    setting: a tectonic setting (MORB, OIB, ARC...) for all rows, or the name of a column of them.
-    fresh: fresh rocks of the same suite: a table, the name of a column that marks rows, or a True or False for each.
-    suite: the column that says which fresh samples belong to which rows; without it, all are one suite.
-    mass_change: whether to estimate it, taking Al2O3 as immobile too. By default only where fresh samples anchor it.
-    model: a model from `train_protolith`, or its file; the built-in one by default.
+    Parameters
+    ----------
+    samples : pandas.DataFrame
+        Whole-rock analyses, a row for each sample. Columns are recognised as in `read_samples`.
+    immobile : str or list of str, optional
+        The elements taken not to have moved; Th, Nb, Zr and Ti by default. A row uses those that it has.
+    setting : str, optional
+        A tectonic setting (MORB, OIB, ARC...) for all rows, or the name of a column of them.
+    fresh : pandas.DataFrame, str or array of bool, optional
+        Fresh rocks of the same suite: a table, the name of a column that marks rows, or a True or False for each row.
+    suite : str, optional
+        The column that says which fresh samples belong to which rows. Without it, all are one suite.
+    mass_change : bool, optional
+        Whether to estimate the change in mass, taking Al2O3 as immobile too. By default it is estimated only where
+        fresh samples anchor it.
+    model : ProtolithModel or path, optional
+        A model from `train_protolith`, or its file. The default is the built-in one.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A new frame with the same index, order and CRS. It adds `protolith_status`, `reference_used`, `fresh_used` and
+        `mass_ratio`, and for each element X `X_protolith` and `X_mobility` (now ÷ protolith), their 90% intervals
+        (`_lo`, `_hi`) and the call `X_change`.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> results = gm.mass_transfer(gm.example_survey(60))
+    >>> results.loc[0, ["protolith_status", "reference_used", "Zr_change"]].tolist()
+    ['ok', 'young', 'assumed']
+    >>> results.loc[results["in_planted_zone"], "Rb_change"].mode().tolist()
+    ['gain']
     """
     model = load_protolith_model(model)
     table = standardize(samples)
-    if "protolith_status" in table:
+    if PROTOLITH_STATUS in table:
         table = table.drop(columns=[name for name in table.columns if name in PROTOLITH_COLUMNS])
     trusted, kinks = without_kinks(table)
     request = Request.of(trusted, model, immobile, setting, fresh, suite, mass_change)
@@ -71,25 +101,15 @@ def mass_transfer(
         # Whole chunks side by side are twice as fast as threads within each small matrix product.
         with threadpool_limits(1, "blas"):
             in_threads(fill, others, "Reconstructing protoliths")
-    added = columns.frame(kinks)
+    added = columns.finish(kinks)
     clashes = {name: free_name(f"{name}{AS_GIVEN}", table.columns) for name in added if name in table}
-    results = pd.concat([table.rename(columns=clashes), added], axis=1)
 
     request.basis.note_loi("samples")
     for doubt in (*mobile_suspects(request, suite), *_doubts_of_setting(request), *_doubts_of_mass(request)):
         warn(doubt)
-    results.attrs = {**table.attrs, "geoml": {s: made for s, made in provenance(table).items() if s != "hot_spots"}}
-    record_step(
-        results,
-        "protolith",
-        model=model.name,
-        immobile=request.inputs,
-        setting=setting,
-        fresh=sum(map(len, request.anchors.rows_of_suite)) if request.anchors else 0,
-        suite=suite,
-        mass_change=request.mass_change,
-    )
-    return results
+    anchors = sum(map(len, request.anchors.rows_of_suite)) if request.anchors else 0
+    run = ProtolithRun(model.name, request.inputs, setting, anchors, suite, request.mass_change)
+    return with_results(table.rename(columns=clashes), added, protolith=run, hot_spots=None)
 
 
 def _doubts_of_mass(request: Request) -> Iterator[str]:

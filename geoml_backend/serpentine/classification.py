@@ -5,26 +5,49 @@ import pandas as pd
 
 from geoml_backend.errors import GeoMLError, warn
 from geoml_backend.files import FilePath
-from geoml_backend.results import provenance, record_step
-from geoml_backend.serpentine import columns, crystal_chemistry
+from geoml_backend.results import columns as col
+from geoml_backend.results.captions import repeated, with_results
+from geoml_backend.results.record import SerpentineRun
+from geoml_backend.serpentine import crystal_chemistry
+from geoml_backend.serpentine.crystal_chemistry import NO_IRON, NO_MAJORS
 from geoml_backend.serpentine.formula import analyses_of, is_mostly, is_whole_rock, structural_formula
 from geoml_backend.serpentine.learning.trained import TrainedClassifier
 from geoml_backend.tables.standard import standardize
 
+STATUSES = (col.OK, col.UNCERTAIN, col.NOT_SERPENTINE, col.TOO_FEW_INPUTS)
 UNCERTAIN_BETWEEN = (0.35, 0.65)
 
 
 def classify_serpentine(
     spots: pd.DataFrame, *, model: FilePath | TrainedClassifier | None = None, mineral_analyses: bool = False
 ) -> pd.DataFrame:
-    """Add each spot's structural formula, class, probability of antigorite and status.
+    """Classify each spot as lizardite or chrysotile (`L_Srp`), or as antigorite (`H_Srp`).
 
     Every row is judged on its own. Earlier serpentine results, clusters included, are replaced.
 
-    model: a classifier from `train_serpentine`, or its file, in place of the built-in crystal chemistry.
-    mineral_analyses: the rows are minerals although they have LOI or trace elements, as separates and laser spots do.
+    Parameters
+    ----------
+    spots : pandas.DataFrame
+        Oxide analyses with at least SiO2 and MgO, a row for each spot.
+    model : TrainedClassifier or path, optional
+        A classifier from `train_serpentine`, or its file, in place of the built-in crystal chemistry.
+    mineral_analyses : bool, default False
+        Whether the rows are minerals although they have LOI or trace elements, as separates and laser spots do.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A new frame with the same index, order and CRS. It adds `serpentine_class`, `p_antigorite`, `serpentine_status`,
+        `serpentine_reason`, `serpentine_model` and the structural formula on 7 oxygens.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> spots = gm.classify_serpentine(gm.example_spots(96))
+    >>> spots["serpentine_class"].value_counts().to_dict()
+    {'L_Srp': 47, 'H_Srp': 45}
     """
-    results = standardize(spots.drop(columns=list(columns.SERPENTINE_COLUMNS), errors="ignore"))
+    results = standardize(spots.drop(columns=col.SERPENTINE_COLUMNS, errors="ignore"))
     if absent := [name for name in ("SiO2", "MgO") if name not in results]:
         raise GeoMLError(f"Serpentine cannot be classified without {' and '.join(absent)}, which the table lacks.")
     analyses = analyses_of(results)
@@ -54,7 +77,7 @@ def classify_serpentine(
             )
         name = trained.name
         reasons = {
-            columns.NO_MAJORS: ~analyses.has_silica_and_magnesia,
+            NO_MAJORS: ~analyses.has_silica_and_magnesia,
             "unlike the model's training analyses": trained.out_of_range(analyses),
         }
         log_odds = trained.log_odds(analyses)
@@ -63,26 +86,23 @@ def classify_serpentine(
     judged = reason < 0
     probability = np.where(judged, 1 / (1 + np.exp(-log_odds)), np.nan)
     near_tie = (probability >= UNCERTAIN_BETWEEN[0]) & (probability <= UNCERTAIN_BETWEEN[1])
-    incomplete = [code for code, text in enumerate(reasons) if text in (columns.NO_MAJORS, columns.NO_IRON)]
+    incomplete = [code for code, text in enumerate(reasons) if text in (NO_MAJORS, NO_IRON)]
     status = np.select([near_tie, judged, np.isin(reason, incomplete)], [1, 0, 3], 2)  # positions in STATUSES
 
     # M/T and Mg# are kept for spots that were turned away, since they show why.
     ratios = {
         ratio: np.where(analyses.has_silica_and_magnesia & np.isfinite(formula[ratio]), formula[ratio], np.nan)
-        for ratio in ("M_T", "Mg_number")
+        for ratio in (col.M_T, col.MG_NUMBER)
     }
     cations = {
-        column: np.where(judged & ~rocks & ~np.isnan(analyses[oxide]), formula[cation], np.nan)
-        for cation, oxide, column in zip(columns.CATIONS, columns.OXIDES, columns.APFU_COLUMNS, strict=True)
+        col.APFU.of(cation): np.where(judged & ~rocks & ~np.isnan(analyses[oxide]), formula[cation], np.nan)
+        for cation, oxide in zip(col.CATIONS, col.OXIDES, strict=True)
     }
     verdicts = {
-        "serpentine_class": pd.Categorical.from_codes(np.where(judged, probability > 0.5, -1), columns.CLASSES),
-        "p_antigorite": probability,
-        "serpentine_status": pd.Categorical.from_codes(status, columns.STATUSES),
-        "serpentine_reason": pd.Categorical.from_codes(reason, list(reasons)),
-        "serpentine_model": pd.Categorical.from_codes(np.zeros(len(results), np.int8), [name]),
+        col.CLASS: pd.Categorical.from_codes(np.where(judged, probability > 0.5, -1), col.CLASSES),
+        col.P_ANTIGORITE: probability,
+        col.SERPENTINE_STATUS: pd.Categorical.from_codes(status, STATUSES),
+        col.SERPENTINE_REASON: pd.Categorical.from_codes(reason, list(reasons)),
+        col.SERPENTINE_MODEL: repeated(name, len(results)),
     }
-    results = columns.with_columns(results, {**verdicts, **ratios, **cations})
-    results.attrs["geoml"] = {step: kept for step, kept in provenance(results).items() if step != "clusters"}
-    record_step(results, "serpentine", model=name)
-    return results
+    return with_results(results, {**verdicts, **ratios, **cations}, serpentine=SerpentineRun(name), clusters=None)

@@ -3,10 +3,12 @@
 import numpy as np
 
 from geoml_backend.chemistry.elements import molar_mass
-from geoml_backend.serpentine.columns import NO_IRON, NO_MAJORS
+from geoml_backend.results.columns import M_T
 from geoml_backend.serpentine.formula import Analyses
 
 NAME = "built-in crystal chemistry 1"
+# The reasons that give `too_few_inputs`; all others give `not_serpentine`.
+NO_MAJORS, NO_IRON = "SiO2 or MgO is missing", "FeOT is missing"
 
 LIZARDITE_M_T = 3 / 2
 ANTIGORITE_M_T = (3 * 17 - 3) / (2 * 17)  # the usual polysome, m = 17
@@ -27,7 +29,7 @@ _INTERGROWN, _INTERGROWN_ABOVE_ANTIGORITE = 0.8, 0.04
 
 def antigorite_log_odds(formula: dict[str, np.ndarray], total: np.ndarray) -> np.ndarray:
     """Log-odds of antigorite at even prior odds. They peak near its ideal M/T and fade towards talc."""
-    ratio = formula["M_T"]
+    ratio = formula[M_T]
     scatter = np.sqrt(
         _PROBE_SCATTER**2
         + (_SCATTER_PER_IRON * formula["Fe"]) ** 2
@@ -44,7 +46,7 @@ def antigorite_log_odds(formula: dict[str, np.ndarray], total: np.ndarray) -> np
 
 def objections(analyses: Analyses, formula: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     """Each reason to turn a spot away, and the rows to which it applies. The first that applies is reported."""
-    ratio, total = formula["M_T"], analyses.total
+    ratio, total = formula[M_T], analyses.total
     trivalent = formula["Al"] + formula["Cr"]
     # Trivalent cations that enter with vacancies lower M/T without any talc, so spots rich in them get more room.
     lowest = np.interp(trivalent + 0.15 * formula["Fe"], (0.035, 0.11), (1.345, 1.30))

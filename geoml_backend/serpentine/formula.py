@@ -7,7 +7,8 @@ import pandas as pd
 
 from geoml_backend.chemistry.elements import OXIDE_FORMULAS, TRACE_ELEMENTS, molar_mass
 from geoml_backend.results import CONTENT_LIMIT, column_numbers, with_bounds
-from geoml_backend.serpentine.columns import CATIONS, OXIDES
+from geoml_backend.results.columns import CATIONS, M_T, MG_NUMBER, OXIDES
+from geoml_backend.tables.detection import oxides_and_limits
 from geoml_backend.tables.standard import contents
 
 OXYGENS = 7
@@ -38,17 +39,7 @@ class Analyses:
 
 
 def analyses_of(standard: pd.DataFrame) -> Analyses:
-    """Read the oxides of a standard frame. Ni and Cr in ppm count as NiO and Cr2O3."""
-    oxides = np.array(contents(standard, OXIDES), order="F")
-    limits = np.zeros(oxides.shape, order="F")
-    for index, oxide in enumerate(OXIDES):
-        for name in (oxide, CATIONS[index]):
-            if f"{name}_detection_limit" in standard:
-                given = standard[f"{name}_detection_limit"].to_numpy(float, na_value=np.nan)
-                below = np.isnan(oxides[:, index]) & ~np.isnan(given)
-                oxides[below, index] = 0
-                limits[below, index] = contents(pd.DataFrame({name: given[below]}), [oxide])[:, 0]
-    return Analyses(oxides, limits, np.nansum(contents(standard, _IMPURITIES), axis=1))
+    return Analyses(*oxides_and_limits(standard, OXIDES), np.nansum(contents(standard, _IMPURITIES), axis=1))
 
 
 def is_whole_rock(standard: pd.DataFrame) -> np.ndarray:
@@ -84,4 +75,4 @@ def structural_formula(oxides: np.ndarray) -> dict[str, np.ndarray]:
         apfu = {cation: present[:, index] * cations[index] * scale for index, cation in enumerate(CATIONS)}
         shared = (apfu["Al"] + apfu["Cr"]) / 2
         octahedral = apfu["Mg"] + apfu["Fe"] + apfu["Mn"] + apfu["Ni"] + apfu["Ti"] + shared
-        return {**apfu, "M_T": octahedral / (apfu["Si"] + shared), "Mg_number": apfu["Mg"] / (apfu["Mg"] + apfu["Fe"])}
+        return {**apfu, M_T: octahedral / (apfu["Si"] + shared), MG_NUMBER: apfu["Mg"] / (apfu["Mg"] + apfu["Fe"])}

@@ -7,19 +7,13 @@ from scipy import sparse, stats
 
 from geoml_backend.errors import GeoMLError, warn
 from geoml_backend.progress import track
-from geoml_backend.results import GAIN, LOSS, UNCHANGED, Z_90, record_step
-from geoml_backend.spatial.statistics.pooling import (
-    INPUT,
-    JUDGED,
-    UNCALLED,
-    Evidence,
-    Groups,
-    chosen_elements,
-    evidence_of,
-    suite_numbers,
-)
-from geoml_backend.spatial.statistics.site_values import site_values
-from geoml_backend.spatial.survey import Survey, note_unplaced, search_tree
+from geoml_backend.results import GAIN, LOSS, UNCHANGED, Z_90
+from geoml_backend.results import columns as col
+from geoml_backend.results.captions import with_results
+from geoml_backend.results.record import HotSpotsRun
+from geoml_backend.spatial.statistics.evidence import INPUT, JUDGED, UNCALLED, Evidence, chosen_elements, evidence_of
+from geoml_backend.spatial.statistics.pooling import Groups, site_values, suite_numbers
+from geoml_backend.spatial.survey import Survey, search_tree
 
 NEIGHBOURS = 8
 FALSE_DISCOVERY_RATE = 0.1
@@ -35,21 +29,47 @@ def hot_spots(
     distance_km: float | None = None,
     suite: str | None = None,
 ) -> gpd.GeoDataFrame:
-    """The results, with their rows, index and CRS, and two more columns for each element X that could be judged.
+    """Find the places where the gain or loss of an element is concentrated.
 
     A hot spot is a site and its eight nearest sites within `distance_km` that together stand out from the survey (Gi*,
-    at a false discovery rate of 10%) and differ from no change (as a region would). `X_hot_spot` is `gain` or `loss`
-    for that site, and for those neighbours that differ from no change on their own, if they come at least halfway to
-    the spot's level; else `none`.
-    `X_hot_spot_z` is the Gi* z-score. Both are empty for a sample with no value of X, with no position known to
-    `distance_km`, or with fewer than two other sites in reach. `distance_km` defaults to twice the default cell size.
-    `provenance(spots)["hot_spots"]` holds `distance_km`, `elements`, `suite` and `left_out`.
+    at a false discovery rate of 10%) and differ from no change (as a region would).
+
+    Parameters
+    ----------
+    results : pandas.DataFrame
+        The results of `mass_transfer`.
+    elements : str or list of str, optional
+        The elements to test; by default all that were judged.
+    distance_km : float, optional
+        How far away a neighbour may be; by default twice the default cell of `summarize_regions`.
+    suite : str, optional
+        The column that says which samples belong to one suite, and so share much of the model's error. By default all
+        the samples that are pooled are taken to be one suite.
+
+    Returns
+    -------
+    geopandas.GeoDataFrame
+        The results, with their rows, index and CRS, and two more columns for each element X. `X_hot_spot` is `gain` or
+        `loss` for the site of a hot spot, and for those neighbours that differ from no change on their own, if they
+        come at least halfway to the spot's level; else it is `none`. `X_hot_spot_z` is the Gi* z-score. Both are empty
+        for a sample with no value of X, with no position known to `distance_km`, or with fewer than two other sites
+        within that distance.
+
+    Notes
+    -----
+    `attrs["geoml"]["hot_spots"]` holds `distance_km`, `elements`, `suite` and `left_out`.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> spots = gm.hot_spots(gm.mass_transfer(gm.example_survey(200)), elements="Rb")
+    >>> spots.loc[spots["in_planted_zone"], "Rb_hot_spot"].mode().tolist()
+    ['gain']
     """
     chosen = chosen_elements(results, elements)
     survey, suites = Survey(results), suite_numbers(results, suite)
     distance_km = survey.scale_km(distance_km, "distance") * (2 if distance_km is None else 1)
-    placed = survey.rows_known_to(distance_km)
-    left_out = note_unplaced(survey, placed, distance_km)
+    placed, left_out = survey.rows_known_to(distance_km)
 
     columns, tested, network = {}, [], None
     for element in track(chosen, "Finding hot spots"):
@@ -66,18 +86,14 @@ def hot_spots(
         if network.testable.any():
             calls[rows], scores[rows] = (values[network.site] for values in network.test(evidence))
             tested.append(element)
-        columns[f"{element}_hot_spot"] = pd.Categorical.from_codes(calls, _CALLS)
-        columns[f"{element}_hot_spot_z"] = scores
+        columns[col.HOT_SPOT.of(element)] = pd.Categorical.from_codes(calls, _CALLS)
+        columns[col.HOT_SPOT_Z.of(element)] = scores
     if not tested:
-        warn(
-            f"No hot spot could be tested: that takes {MIN_SITES} sites, some within {distance_km:g} km of two others."
-        )
+        needed = f"{MIN_SITES} sites, some within {distance_km:g} km of two others"
+        warn(f"No hot spot could be tested: that takes {needed}.")
 
-    kept = survey.samples.drop(columns=survey.samples.filter(regex="_hot_spot(_z)?$").columns)
-    spots = pd.concat([kept, pd.DataFrame(columns, index=kept.index)], axis=1)
-    spots.attrs = dict(results.attrs)
-    record_step(spots, "hot_spots", distance_km=distance_km, elements=tested, suite=suite, left_out=left_out)
-    return spots
+    kept = survey.samples.drop(columns=col.made_by("hot_spots"), errors="ignore")
+    return with_results(kept, columns, hot_spots=HotSpotsRun(distance_km, tested, suite, left_out))
 
 
 class _Network:
@@ -109,16 +125,16 @@ class _Network:
         from esda.getisord import G_Local
 
         sites = site_values(self._places, evidence)
-        value, reach = sites.value, Z_90 * np.sqrt(sites.own_variance + sites.shared_variance)
-        # A few wild values would widen the survey's spread until no real spot stood out.
-        wild = min(len(value) // 10, max(3, len(value) // 100))
-        value = np.clip(value, *np.sort(value)[[wild, -1 - wild]])
+        value, margin = sites.value, Z_90 * np.sqrt(sites.own_variance + sites.shared_variance)
+        # Winsorised, since a few outliers would widen the survey's spread until no real spot stood out.
+        tail = min(len(value) // 10, max(3, len(value) // 100))
+        value = np.clip(value, *np.sort(value)[[tail, -1 - tail]])
         score = np.zeros(len(value))
         if np.ptp(value) > 1e-6:
             # Gi* wants positive values; its z-score does not depend on where they start.
             score = G_Local(value - value.min(), self._graph, transform="B", permutations=0, star=True).Zs
-        chance = stats.false_discovery_control(2 * stats.norm.sf(np.abs(score[self.testable])))
-        standing_out = np.flatnonzero(self.testable)[chance <= FALSE_DISCOVERY_RATE]
+        q_value = stats.false_discovery_control(2 * stats.norm.sf(np.abs(score[self.testable])))
+        standing_out = np.flatnonzero(self.testable)[q_value <= FALSE_DISCOVERY_RATE]
 
         links = self._links[standing_out]
         level = links @ value / links.sum(axis=1)
@@ -131,7 +147,7 @@ class _Network:
             halfway = (side * level[hot] + max(0, side * np.median(value))) / 2
             spot, site = links[hot].nonzero()
             # On a zone's rim a site's own neighbourhood is half fresh; it joins its neighbour's if clearly changed.
-            belongs = (site == standing_out[hot][spot]) | (side * value[site] > reach[site])
+            belongs = (site == standing_out[hot][spot]) | (side * value[site] > margin[site])
             joins_in = belongs & (side * value[site] > halfway[spot]) & self.testable[site]
             calls[site[joins_in]] = _CALLS.index(call)
         return calls, np.where(self.testable, score, np.nan)

@@ -8,8 +8,6 @@ from typing import Any
 
 import numpy as np
 import pyproj
-import rasterio
-from rasterio.transform import Affine
 
 from geoml_backend.errors import GeoMLError
 from geoml_backend.files import FilePath, atomic_output, check_replaceable
@@ -42,7 +40,7 @@ class Surface:
     element: str
     log_mobility: np.ndarray
     sigma: np.ndarray
-    transform: Affine
+    transform: Any  # rasterio's Affine
     crs: pyproj.CRS
     cross_validation: CrossValidation | None  # None if the sites are too close together to leave a block out
     provenance: dict[str, Any]  # that of the results, and `surface`: element, reach_km, pixel_km, left_out...
@@ -54,6 +52,8 @@ class Surface:
 
     def save(self, path: FilePath) -> None:
         """Write a GeoTIFF: the bands `log_mobility`, `sigma` and `significant`, and the provenance in a tag."""
+        import rasterio
+
         check_surface_output(path)
         height, width = self.sigma.shape
         layout = {"count": 3, "height": height, "width": width, "dtype": "float32", "nodata": np.nan}
@@ -81,7 +81,28 @@ def check_surface_output(path: FilePath) -> None:
 
 
 def read_surface(path: FilePath) -> Surface:
-    """Reopen a GeoTIFF that `Surface.save` wrote."""
+    """Reopen a GeoTIFF that `Surface.save` wrote.
+
+    Parameters
+    ----------
+    path : path
+        The GeoTIFF.
+
+    Returns
+    -------
+    Surface
+        The surface as `interpolate_surface` returned it.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> results = gm.mass_transfer(gm.example_survey(60))
+    >>> gm.interpolate_surface(results, "Rb").save("rb.tif")
+    >>> gm.read_surface("rb.tif").element
+    'Rb'
+    """
+    import rasterio
+
     try:
         with rasterio.open(Path(path).absolute(), driver="GTiff") as raster:
             tags = raster.tags()
@@ -89,10 +110,8 @@ def read_surface(path: FilePath) -> Surface:
                 raise GeoMLError(f"{path} was made by a newer GeoML; upgrade to use it.")
             record, (log_mobility, sigma) = parse_record(tags["geoml"]), raster.read([1, 2])
             score = record["surface"]["cross_validation"]
-            crs = pyproj.CRS(raster.crs.to_wkt())
-            return Surface(
-                tags["element"], log_mobility, sigma, raster.transform, crs, score and CrossValidation(**score), record
-            )
+            crs, score = pyproj.CRS(raster.crs.to_wkt()), score and CrossValidation(**score)
+            return Surface(tags["element"], log_mobility, sigma, raster.transform, crs, score, record)
     except GeoMLError:
         raise
     except (rasterio.errors.RasterioError, LookupError, ValueError, TypeError, AttributeError) as error:

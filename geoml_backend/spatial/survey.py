@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from geoml_backend.errors import GeoMLError, warn
-from geoml_backend.results import provenance
+from geoml_backend.results.record import record_of
 from geoml_backend.spatial.geometry.globe import mean_positions, positions_of
 from geoml_backend.tables.positions.locating import UNCERTAINTY, as_points
 
@@ -23,7 +23,7 @@ class Survey:
     """The rows of a result table in space. Every array has one entry for each row."""
 
     def __init__(self, results: pd.DataFrame) -> None:
-        if "regions" in provenance(results):
+        if record_of(results).regions.kind:
             raise GeoMLError("This table already holds regions; give the results for the samples instead.")
         self.samples = as_points(results)
         self.positions = positions_of(self.samples)
@@ -68,12 +68,14 @@ class Survey:
         wanted = max(min(spacing, _ROUND_KM[-1]), known_to)
         return float(min(_ROUND_KM[wanted <= _ROUND_KM], default=min(np.ceil(wanted), MAX_KM)))
 
-    def rows_known_to(self, km: float) -> np.ndarray:
+    def rows_known_to(self, km: float) -> tuple[np.ndarray, dict[str, int]]:
+        """The rows whose positions are that good, and how many others are left out for each reason."""
         rows = np.flatnonzero(self.located & (self.uncertainty_km <= km))
         if not len(rows):
             finest = self.uncertainty_km[self.located].min()
             raise GeoMLError(f"No position is known to {km:g} km; choose at least {np.ceil(finest * 10) / 10:g} km.")
-        return rows
+        unlocated, coarse = (~self.located).sum(), self.located.sum() - len(rows)
+        return rows, note_left_out({"without a position": unlocated, f"located more coarsely than {km:g} km": coarse})
 
 
 def search_tree(positions: np.ndarray) -> KDTree:
@@ -105,12 +107,3 @@ def note_left_out(reasons: Mapping[str, SupportsInt]) -> dict[str, int]:
     if counts:
         warn("Samples left out: " + "; ".join(f"{count:,} {reason}" for reason, count in counts.items()) + ".")
     return counts
-
-
-def note_unplaced(survey: Survey, rows: np.ndarray, km: float) -> dict[str, int]:
-    return note_left_out(
-        {
-            "without a position": np.count_nonzero(~survey.located),
-            f"located more coarsely than {km:g} km": np.count_nonzero(survey.located) - len(rows),
-        }
-    )

@@ -21,6 +21,7 @@ def made_results(count=1, *, mass_ratio=np.nan, unjudged=(), limits=None, **mobi
         "sample": [f"S{row + 1}" for row in range(count)],
         "protolith_status": np.where(judged, "ok", "outside_reference"),
         "immobile_used": ",".join(INPUTS),
+        "reference_used": "young",
         "fresh_used": 0,
         **{f"mass_ratio{end}": mass_ratio * factor * kept for end, factor in (("", 1), ("_lo", 0.9), ("_hi", 1.1))},
     }

@@ -85,7 +85,8 @@ def test_footnote_names_every_input_that_some_sample_used(results_of):
 
 def test_regions_are_named_and_explained_by_their_provenance_alone(results_of):
     regions = results_of(2).filter(like="_mobility").assign(unit=["upper", "lower"])
-    assert select_samples(regions).footnote().strip() == ""
+    unknown = "Protolith from immobile elements, against a reference that is not recorded."
+    assert select_samples(regions).footnote().strip() == unknown
     regions.attrs["geoml"] = {"protolith": {"immobile": ["Zr", "TiO2"], "fresh": 4}, "regions": {"by": "unit"}}
     chosen = select_samples(regions, "lower")
     assert (chosen.title(), chosen.footnote().strip()) == ("lower", "Protolith from Zr, Ti, against fresh samples.")

@@ -21,6 +21,7 @@ def made_up_results(longitude, latitude, rb=1.0, *, sr=1.0, others=("Ba", "K2O")
     longitude, latitude = np.broadcast_arrays(np.atleast_1d(longitude), latitude)
     count = len(longitude)
     table = {"sample": [f"S{row}" for row in range(count)], "protolith_status": "ok", "immobile_used": "Th,Nb"}
+    table["reference_used"] = "young"
     for element, given in ({"Rb": rb, "Sr": sr, "Th": 1.0, "Nb": 1.0} | dict.fromkeys(others, 1.0)).items():
         mobility, protolith = np.broadcast_to(np.array(given, float), count), 10 * PRIMITIVE_MANTLE[element]
         call = np.select([mobility > WIDTH, mobility < 1 / WIDTH, mobility > 0], ["gain", "loss", "none"], None)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from geoml_backend import GeoMLError, classify_serpentine, read_samples
 from geoml_backend.results import provenance
-from geoml_backend.serpentine.columns import OXIDES
+from geoml_backend.results.columns import OXIDES
 from geoml_backend.serpentine.example import example_spots
 
 LIZARDITE = {"SiO2": 41.3, "Al2O3": 0.3, "FeOT": 3.0, "MgO": 40.2}

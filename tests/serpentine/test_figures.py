@@ -54,3 +54,12 @@ def test_every_figure_carries_the_tables_note(clustered, figure):
     spots = clustered.copy()
     spots.attrs["geoml"] = {**clustered.attrs["geoml"], "note": "Made up"}
     assert getattr(serpentine, f"plot_{figure}")(spots).get_supxlabel().startswith("Made up. ")
+
+
+def test_training_figures_take_a_models_file(trained, tmp_path):
+    trained.save(tmp_path / "mine.geoml")
+    for path in (tmp_path / "mine.geoml", str(tmp_path / "mine.geoml")):
+        bars = serpentine_training.plot_importance(path).axes[0].patches
+        assert [bar.get_width() for bar in bars] == sorted(trained.report["importance"].values())
+    with pytest.raises(GeoMLError, match="does not exist"):
+        serpentine_training.plot_confusion(tmp_path / "other.geoml")

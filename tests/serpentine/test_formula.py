@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geoml_backend.serpentine.columns import CATIONS
+from geoml_backend.results.columns import CATIONS
 from geoml_backend.serpentine.formula import analyses_of, structural_formula
 from geoml_backend.tables.standard import standardize
 

@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 
 from geoml_backend import GeoMLError
-from geoml_backend.serpentine.shares import cluster_order, cluster_shares
+from geoml_backend.results.serpentine import cluster_order
+from geoml_backend.serpentine.shares import cluster_shares
 
 SPOTS = pd.DataFrame(
     {

@@ -4,7 +4,7 @@ import pytest
 
 from geoml_backend import GeoMLError, GeoMLWarning, classify_serpentine
 from geoml_backend.model_file import write_model
-from geoml_backend.serpentine.columns import OXIDES
+from geoml_backend.results.columns import OXIDES
 from geoml_backend.serpentine.example import example_spots
 from geoml_backend.serpentine.learning.boosting import GRIDS, Labelled, search_settings
 from geoml_backend.serpentine.learning.scoring import scores

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from geoml_backend.results import AT_LEAST, AT_MOST, Z_90
-from geoml_backend.spatial.statistics.pooling import JUDGED, SHARED_VARIANCE, Evidence, Groups
+from geoml_backend.spatial.statistics.evidence import JUDGED, SHARED_VARIANCE, Evidence
+from geoml_backend.spatial.statistics.pooling import Groups
 
 
 def pool(value, sigma=0.1, *, side=0, group=0, site=None, suite=0):

@@ -5,7 +5,7 @@ import rasterio
 
 from geoml_backend.errors import GeoMLError, GeoMLWarning
 from geoml_backend.spatial.raster import read_surface
-from geoml_backend.spatial.statistics.pooling import SHARED_VARIANCE
+from geoml_backend.spatial.statistics.evidence import SHARED_VARIANCE
 from geoml_backend.spatial.surface import interpolate_surface
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from geoml_backend.chemistry.elements import ANALYTES
 from geoml_backend.results import PROTOLITH_COLUMNS
-from geoml_backend.serpentine.columns import SERPENTINE_COLUMNS
+from geoml_backend.results.columns import SERPENTINE_COLUMNS
 from geoml_backend.tables.headers import CONTENT, parse_header
 
 CONTENTS = {

@@ -4,6 +4,8 @@ import re
 from itertools import pairwise
 from typing import Any
 
+from geoml_backend.results.columns import HIGH, LOW
+
 # Symmetric in log10 about no change. A class runs from its lower break, inclusive, to its upper one.
 MOBILITY_BREAKS = (0.1, 0.2, 0.5, 0.8, 1.25, 2.0, 5.0, 10.0)
 # ColorBrewer's RdBu (Cynthia Brewer), which colour-blind readers can tell apart: blue is loss and red is gain.
@@ -24,8 +26,8 @@ AREA_FILLS = (*MOBILITY_COLOURS, "#dadada")
 # From the greatest gain, through no change, to the greatest loss.
 SECTOR_ORDER = (8, 7, 6, 5, 4, NO_CHANGE, 3, 2, 1, 0)
 
-CLASS_COLOURS = {"L_Srp": "#0072b2", "H_Srp": "#d55e00"}
-CLASS_LABELS = {"L_Srp": "L_Srp (lizardite, chrysotile)", "H_Srp": "H_Srp (antigorite)"}
+CLASS_COLOURS = {LOW: "#0072b2", HIGH: "#d55e00"}
+CLASS_LABELS = {LOW: "L_Srp (lizardite, chrysotile)", HIGH: "H_Srp (antigorite)"}
 # Cool for the low-temperature class and warm for the high; neighbours differ in lightness as well as hue.
 CLUSTER_COLOURS = {
     "L": ("#0072b2", "#9ad4f5", "#009e73", "#1b1464", "#b8e3b0", "#8c7fd1", "#004d40", "#5fc9c0"),

@@ -13,25 +13,20 @@ from geoml_backend.chemistry.name_lists import listed_names
 from geoml_backend.chemistry.reference import SPIDER_ORDER
 from geoml_backend.errors import GeoMLError, name_some, warn
 from geoml_backend.figures.common.labels import element_label, shortened
-from geoml_backend.results import (
-    AT_MOST,
-    CONTENT_LIMIT,
-    REE_KINK,
-    column_numbers,
-    mobility_elements,
-    mobility_or_bound,
-    provenance,
-    with_bounds,
-)
-from geoml_backend.tables.standard import contents
+from geoml_backend.results import AT_MOST, CONTENT_LIMIT, column_numbers, judged_rows, mobility_or_bound, with_bounds
+from geoml_backend.results import columns as col
+from geoml_backend.results.captions import compared_with, note_of
+from geoml_backend.results.record import record_of
+from geoml_backend.tables.standard import as_names, contents
 
 # Beyond this many, lines cannot be told apart, and samples are summarised.
 MAX_DRAWN_SINGLY = 6
 
 Names = str | int | Iterable[str | int] | None
 Rows = int | Iterable[int] | None
+Bounded = tuple[np.ndarray, np.ndarray]  # values, and the side of each
 
-_REASONS = {"too_few_inputs": "too few inputs", "outside_reference": "outside the reference"}
+_REASONS = {col.TOO_FEW_INPUTS: "too few inputs", col.OUTSIDE_REFERENCE: "outside the reference"}
 
 
 @dataclass(frozen=True)
@@ -47,12 +42,12 @@ class Selection:
     @cached_property
     def elements(self) -> list[str]:
         """In the order of a spider diagram, then the major oxides, then the rest."""
-        held = mobility_elements(self.frame)
+        held = col.MOBILITY.subjects(self.frame.columns)
         return [name for name in dict.fromkeys((*SPIDER_ORDER, *MAJOR_OXIDES, *held)) if name in held]
 
     @cached_property
     def judged(self) -> np.ndarray:
-        return self.texts("protolith_status", absent="ok") == "ok"
+        return judged_rows(self.frame)
 
     @cached_property
     def labels(self) -> list[str]:
@@ -72,34 +67,31 @@ class Selection:
         values = self.frame[column].to_numpy(object)
         return np.where(pd.isna(values), "", values)
 
-    def result(self, elements: Sequence[str], suffix: str) -> np.ndarray:
-        return np.column_stack([self.numbers(f"{element}_{suffix}") for element in elements])
+    def result(self, elements: Sequence[str], suffix: col.Suffix) -> np.ndarray:
+        return np.column_stack([self.numbers(suffix.of(element)) for element in elements])
 
     def calls(self, elements: Sequence[str]) -> np.ndarray:
-        return np.column_stack([self.texts(f"{element}_change") for element in elements])
+        return np.column_stack([self.texts(col.CHANGE.of(element)) for element in elements])
 
-    def measured(self, elements: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    def measured(self, elements: Sequence[str]) -> Bounded:
         """Contents and their sides. A bound is given as its limit, or NaN if none was stated; a kink is NaN."""
-        columns = zip(np.where(self._kinked(elements), np.nan, contents(self.frame, elements)).T, elements, strict=True)
-        return self._stacked(
-            [with_bounds(values, self.frame, name, CONTENT_LIMIT) for values, name in columns], elements
-        )
+        trusted = np.where(self._kinked(elements), np.nan, contents(self.frame, elements))
+        columns = [with_bounds(trusted[:, at], self.frame, name, CONTENT_LIMIT) for at, name in enumerate(elements)]
+        return self._stacked(columns, elements)
 
-    def mobility(self, elements: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    def mobility(self, elements: Sequence[str]) -> Bounded:
         """Mobilities or their bounds, and their sides. Below an unstated limit the bound is NaN."""
         values, sides = self._stacked([mobility_or_bound(self.frame, name) for name in elements], elements)
         return values, sides * self.judged[:, None]
 
-    def _stacked(
-        self, columns: list[tuple[np.ndarray, np.ndarray]], elements: Sequence[str]
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _stacked(self, columns: list[Bounded], elements: Sequence[str]) -> Bounded:
         values, sides = map(np.column_stack, zip(*columns, strict=True))
-        sides[np.isnan(values) & (self.result(elements, CONTENT_LIMIT[AT_MOST]) == 0)] = AT_MOST
+        sides[np.isnan(values) & (self.result(elements, col.DETECTION_LIMIT) == 0)] = AT_MOST
         return values, sides
 
     @cached_property
     def _kinks(self) -> tuple[np.ndarray, pd.Index]:
-        return pd.factorize(self.frame.get(REE_KINK, pd.Series(np.nan, self.frame.index)))
+        return pd.factorize(self.frame.get(col.REE_KINK, pd.Series(np.nan, self.frame.index)))
 
     def _kinked(self, elements: Sequence[str]) -> np.ndarray:
         codes, kinks = self._kinks
@@ -116,7 +108,7 @@ class Selection:
     def intervals(self, elements: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """The ends of each mobility's bar. A bound's interval is open on one side, where the bar stops at the bound."""
         values, _ = self.mobility(elements)
-        low, high = (self.result(elements, f"mobility_{end}") for end in ("lo", "hi"))
+        low, high = self.result(elements, col.MOBILITY_LO), self.result(elements, col.MOBILITY_HI)
         return np.fmin(low, values), np.fmax(high, values)
 
     def pick_elements(self, wanted: str | Iterable[str] | None, possible: Sequence[str]) -> list[str]:
@@ -129,7 +121,7 @@ class Selection:
         return chosen
 
     def require_protoliths(self) -> None:
-        if "protolith_status" not in self.frame:
+        if col.PROTOLITH_STATUS not in self.frame:
             raise GeoMLError("This table holds no protoliths; use the results of `geoml protolith` or mass_transfer.")
 
     def title(self) -> str:
@@ -140,64 +132,52 @@ class Selection:
 
     def count(self, placed: np.ndarray | bool = True) -> str:
         judged = int((self.judged & placed).sum())
-        noun = "sample" if "protolith_status" in self.frame else "region"
+        noun = "sample" if col.PROTOLITH_STATUS in self.frame else "region"
         return f"{f'{judged:,} of ' if 0 < judged < len(self) else ''}{_counted(len(self), noun)}"
 
     def footnote(self, *more: str) -> str:
-        """What the numbers rest on and which samples have none, under the table's own note on a line of its own."""
-        sentences = " ".join(f"{sentence}." for sentence in (*self._basis(), *self._unjudged(), *more) if sentence)
-        return f"{provenance(self.frame).get('note') or ''}\n{sentences}"
+        """The table's own note on a line of its own, above the method and any further sentences."""
+        return f"{note_of(self.frame)}\n" + " ".join(f"{sentence}." for sentence in (*self.method(), *more) if sentence)
 
-    def _basis(self) -> list[str]:
-        run = provenance(self.frame).get("protolith", {})
-        if not self.judged.any() or not (run or "protolith_status" in self.frame):
-            return []
-        used = set(self.texts("immobile_used", absent=",".join(run.get("immobile") or ()))[self.judged]) - {""}
+    def method(self) -> list[str]:
+        """Sentences on what the numbers rest on, and on the samples that have none."""
+        return [self._basis(), self._mass(), *self._unjudged()] if self.judged.any() else self._unjudged()
+
+    def _basis(self) -> str:
+        recorded = ",".join(record_of(self.frame).protolith.immobile or ())
+        used = set(self.texts(col.IMMOBILE_USED, absent=recorded)[self.judged]) - {""}
         names = ",".join(sorted(used, key=lambda inputs: (-len(inputs), inputs))).split(",")
         inputs = ", ".join(map(element_label, dict.fromkeys(names))) or "immobile elements"
-        anchored = self.numbers("fresh_used")[self.judged] > 0
-        if "fresh_used" not in self.frame:
-            anchored |= bool(run.get("fresh"))
-        against = "young basalts"
-        if anchored.any():
-            against = "fresh samples" if anchored.all() else "fresh samples where there are any, else young basalts"
         gaps = " (or those that a sample has)" if len(used) > 1 else ""
-        return [f"Protolith from {inputs}{gaps}, against {against}", *self._mass()]
+        return f"Protolith from {inputs}{gaps}, against {compared_with(self.frame)}"
 
-    def _mass(self) -> list[str]:
-        ratio, low, high = (self.numbers(f"mass_ratio{end}")[self.judged] for end in ("", "_lo", "_hi"))
+    def _mass(self) -> str:
+        ratio, low, high = (self.numbers(suffix.of(col.MASS))[self.judged] for suffix in col.MOBILITY_RANGE)
         if np.isnan(ratio).all():
-            # A table of regions does not say how its samples were corrected.
-            return ["Constant mass assumed"] if "protolith_status" in self.frame else []
+            is_known = col.PROTOLITH_STATUS in self.frame and col.MASS_RATIO in self.frame
+            return "Constant mass assumed" if is_known or record_of(self.frame).protolith.mass_change is False else ""
         if len(ratio) == 1:
-            return [f"Mass ratio {ratio[0]:.2f} ({low[0]:.2f}–{high[0]:.2f})"]
-        return [f"Mass change estimated{' where possible' if np.isnan(ratio).any() else ''}"]
+            return f"Mass ratio {ratio[0]:.2f} ({low[0]:.2f}–{high[0]:.2f})"
+        return f"Mass change estimated{' where possible' if np.isnan(ratio).any() else ''}"
 
     def _unjudged(self) -> list[str]:
-        statuses = self.texts("protolith_status")
+        statuses = self.texts(col.PROTOLITH_STATUS)
         sentences = []
         for status in sorted(set(statuses[~self.judged])):
             which = np.flatnonzero(statuses == status)
-            if len(self) <= MAX_DRAWN_SINGLY:
-                who = ", ".join(self.labels[at] for at in which)
-            else:
-                who = _counted(len(which), "sample")
+            is_few = len(self) <= MAX_DRAWN_SINGLY
+            who = ", ".join(self.labels[at] for at in which) if is_few else _counted(len(which), "sample")
             sentences.append(f"Not judged ({_REASONS.get(status, 'no result')}): {who}")
         return sentences
 
 
 def select_samples(results: pd.DataFrame, samples: Names = None, rows: Rows = None) -> Selection:
     """Choose by name or by position from 0; with neither, every row. A repeated name gives all its rows."""
-    if not mobility_elements(results):
+    if not col.MOBILITY.subjects(results.columns):
         raise GeoMLError("This table holds no mass transfer; run `geoml protolith` or mass_transfer on it first.")
     if samples is not None and rows is not None:
         raise GeoMLError("Choose samples by name or by row, not both.")
-    if samples is not None:
-        positions = _rows_named(results, samples)
-    elif rows is not None:
-        positions = _checked_rows(rows, len(results))
-    else:
-        positions = np.arange(len(results))
+    positions = _checked_rows(rows, len(results)) if samples is None else _rows_named(results, samples)
     if not len(positions):
         raise GeoMLError("There are no samples to draw.")
     selection = Selection(results if samples is None and rows is None else results.iloc[positions], positions)
@@ -213,19 +193,14 @@ def _counted(count: int, noun: str) -> str:
 
 def sample_names(frame: pd.DataFrame) -> pd.Series:
     """Regions made by grouping a column are named by that column."""
-    column = "sample" if "sample" in frame else provenance(frame).get("regions", {}).get("by")
-    return as_names(frame[column] if column in frame else pd.Series("", index=range(len(frame))))
-
-
-def as_names(values: pd.Series) -> pd.Series:
-    # Sample numbers in a column with a gap arrive as floats: 176741.0 is sample 176741.
-    numbered = values.convert_dtypes() if values.dtype.kind == "f" else values
-    return numbered.astype("string").fillna("").str.strip()
+    column = "sample" if "sample" in frame else record_of(frame).regions.by
+    return as_names(frame.get(column, pd.Series("", index=frame.index))).fillna("")
 
 
 def names_typed(typed: str | int | Iterable[str | int], known: pd.Series) -> list[str]:
     """The distinct names that a user gave. "A,B" is two names, unless it is itself a known one."""
-    names = as_names(pd.Series(list(typed) if isinstance(typed, Iterable) and not isinstance(typed, str) else [typed]))
+    given = list(typed) if isinstance(typed, Iterable) and not isinstance(typed, str) else [typed]
+    names = as_names(pd.Series(given)).dropna()
     parts = ([name] if whole else name.split(",") for name, whole in zip(names, names.isin(known), strict=True))
     return list(dict.fromkeys(name.strip() for part in parts for name in part if name.strip()))
 
@@ -246,7 +221,9 @@ def _rows_named(results: pd.DataFrame, samples: str | int | Iterable[str | int])
     return found[np.argsort(places[found], kind="stable")]
 
 
-def _checked_rows(rows: int | Iterable[int], count: int) -> np.ndarray:
+def _checked_rows(rows: Rows, count: int) -> np.ndarray:
+    if rows is None:
+        return np.arange(count)
     positions = np.array(list(rows) if isinstance(rows, Iterable) else [rows])
     if len(positions) and (positions.dtype.kind not in "iu" or positions.min() < 0 or positions.max() >= count):
         raise GeoMLError(f"A chosen row is not one of the table's {count:,} rows.")

@@ -75,12 +75,12 @@ class Sheet:
         top = above + 3 + self._add_legend(legend, above + 3)
         title = _wrapped(title, self.width, TITLE_SIZE * 1.15)
         self._write(title, self.panels[0], 1, top + 2, va="bottom", size=TITLE_SIZE, color=INK, weight="bold")
-        top += _line_count(title) * (TITLE_SIZE + 3) + _EDGE
+        top += len(title.splitlines()) * (TITLE_SIZE + 3) + _EDGE
         footnote = _wrapped(footnote, self.width, NOTE_SIZE)
         last_row = self.panels[(self.rows - 1) * self.columns]
         self._write(footnote, last_row, 0, -below - 2, va="top", size=NOTE_SIZE, color=MUTED)
         if self._is_ours:
-            self._set_margins(top, below + _line_count(footnote) * _NOTE_LINE + _EDGE, beside, between + above + 4)
+            self._set_margins(top, below + len(footnote.splitlines()) * _NOTE_LINE + _EDGE, beside, between + above + 4)
         return self.figure
 
     def _add_legend(self, legend: Mapping[str, Any], lift: float) -> float:
@@ -136,10 +136,6 @@ def _wrapped(text: str, width: float, font_size: float) -> str:
     letters = int(0.97 * width * len(text) / text_width(text, font_size)) if text else 1
     paragraphs = (textwrap.wrap(part, max(letters, 10), break_on_hyphens=False) for part in text.splitlines())
     return "\n".join(plain(line) for lines in paragraphs for line in lines)
-
-
-def _line_count(text: str) -> int:
-    return len(text.splitlines())
 
 
 def log_limits(*values: np.ndarray, include: Sequence[float] = ()) -> tuple[float, float]:

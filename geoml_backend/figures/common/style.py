@@ -48,6 +48,12 @@ def style_axes(ax: Axes) -> None:
         label.set(fontsize=LABEL_SIZE, color=INK)
 
 
+def styled(figure: Figure) -> Figure:
+    for ax in figure.axes:
+        style_axes(ax)
+    return figure
+
+
 def check_figure_output(path: FilePath) -> None:
     if Path(path).suffix.lower() not in FIGURE_FORMATS:
         raise GeoMLError(f"Cannot draw to {path}: the name must end in .svg, .pdf or .png.")
@@ -55,7 +61,26 @@ def check_figure_output(path: FilePath) -> None:
 
 
 def save_figure(figure: Figure, path: FilePath, *, dpi: float = PRINT_DPI) -> None:
-    """Write SVG, PDF or PNG, as the name says."""
+    """Write a figure to a file, keeping its text editable in SVG and PDF.
+
+    Parameters
+    ----------
+    figure : matplotlib.figure.Figure
+        Any figure, such as one from `plot_map`.
+    path : path
+        The file. Its ending chooses the format: `.svg`, `.pdf` or `.png`.
+    dpi : float, default 300
+        The resolution of a PNG, and of the parts of an SVG or PDF that have too many points to draw as shapes.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> from pathlib import Path
+    >>> results = gm.mass_transfer(gm.example_survey(60))
+    >>> gm.save_figure(gm.plot_mobility(results), "mobility.svg")
+    >>> "Synthetic example" in Path("mobility.svg").read_text("utf-8")
+    True
+    """
     check_figure_output(path)
     if not (dpi >= 20 and figure.get_figwidth() * figure.get_figheight() * dpi**2 <= MAX_PIXELS):
         raise GeoMLError(f"The dpi must be at least 20 and give at most {MAX_PIXELS:,} pixels, which {dpi:g} does not.")

@@ -12,20 +12,20 @@ from matplotlib.ticker import MaxNLocator
 
 from geoml_backend.chemistry.elements import analyte_named, unit_of
 from geoml_backend.errors import GeoMLError, name_some
+from geoml_backend.figures.common import symbols
 from geoml_backend.figures.common.labels import analyte_label, element_label, shortened
 from geoml_backend.figures.common.sheet import Legend, Sheet, Size, log_axis, log_limits
-from geoml_backend.figures.common.style import INK, LABEL_SIZE, NOTE_SIZE, PAGE_WIDTH, TICK_SIZE, new_figure, style_axes
+from geoml_backend.figures.common.style import INK, LABEL_SIZE, NOTE_SIZE, PAGE_WIDTH, TICK_SIZE, new_figure, styled
 from geoml_backend.figures.common.symbols import (
     GAIN_COLOUR,
     GREY,
     MAX_VECTOR_POINTS,
     SERIES_COLOURS,
     Spread,
-    draw_boxes,
     key,
     marks,
 )
-from geoml_backend.results import provenance
+from geoml_backend.results.captions import note_of
 
 _PAPER_INPUTS = frozenset(("Th", "Nb", "Zr", "TiO2"))
 _ERROR_LABEL = "Mean error (log₁₀ units)"
@@ -34,11 +34,33 @@ _ERROR_LABEL = "Mean error (log₁₀ units)"
 def plot_predicted(frame: pd.DataFrame, *, size: Size = None, ax: Axes | None = None) -> Figure:
     """Draw predicted against measured contents, with a panel for each element and a colour for each setting.
 
-    `frame` has a row for each sample and element: `element`, `setting`, `measured`, `predicted`, `lo` and `hi`.
+    Parameters
+    ----------
+    frame : pandas.DataFrame
+        A row for each sample and element, as from `held_out_predictions`: `element`, `setting`, `measured`,
+        `predicted`, `lo` and `hi`.
+    size : (float, float), optional
+        The width and height in inches. The default suits a journal page.
+    ax : matplotlib.axes.Axes, optional
+        Axes of your own to draw on, if the figure has a single panel.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The panels, each with its mean absolute error and its intervals' coverage.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> results = gm.mass_transfer(gm.example_survey(60))
+    >>> names = {"Y": "measured", "Y_protolith": "predicted", "Y_protolith_lo": "lo", "Y_protolith_hi": "hi"}
+    >>> frame = results[list(names)].rename(columns=names).assign(element="Y", setting="MORB")
+    >>> gm.plot_predicted(frame).axes[0].get_title("left")
+    'Y (ppm)'
     """
     _require(frame, ("element", "setting", "measured", "predicted", "lo", "hi"))
     footnote = "MAE is the mean absolute error in log₁₀ units; cover, the share of values within their 90% interval."
-    footnote = f"{provenance(frame).get('note') or ''}\n{footnote}"
+    footnote = f"{note_of(frame)}\n{footnote}"
     frame = frame[(frame["measured"] > 0) & (frame["predicted"] > 0)]
     if frame.empty:
         raise GeoMLError("There are no predictions to draw.")
@@ -90,15 +112,30 @@ def _draw_predictions(ax: Axes, analyte: str, rows: pd.DataFrame) -> None:
     cover = rows["measured"].between(rows["lo"], rows["hi"]).mean()
     corner = {"transform": ax.transAxes, "size": NOTE_SIZE, "color": INK}
     ax.text(0.06, 0.96, f"MAE {error:.3f}\ncover {cover:.0%}", va="top", fontdict=corner)
-    ax.text(
-        0.96, 0.06, f"n = {len(rows):,}" + (f"\n{beyond:,} off scale" if beyond else ""), ha="right", fontdict=corner
-    )
+    count = f"n = {len(rows):,}" + (f"\n{beyond:,} off scale" if beyond else "")
+    ax.text(0.96, 0.06, count, ha="right", fontdict=corner)
 
 
 def plot_input_sets(ranking: pd.DataFrame) -> Figure:
     """Draw every input set's error in rank order, then the errors by number of inputs and by element.
 
-    `ranking` has a row for each set: `inputs`, such as "Th,Nb", `n_inputs` and `error`.
+    Parameters
+    ----------
+    ranking : pandas.DataFrame
+        A row for each set, as from `rank_input_sets`: `inputs` (such as "Th,Nb"), `n_inputs` and `error`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The ranks, the inputs of each set, and two panels of boxes.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> import pandas as pd
+    >>> ranking = pd.DataFrame({"inputs": ["Th,Nb", "Th,Nb,Zr"], "n_inputs": [2, 3], "error": [0.15, 0.12]})
+    >>> gm.plot_input_sets(ranking).axes[1].get_xlabel()
+    'Rank among 2 input sets'
     """
     _require(ranking, ("inputs", "n_inputs", "error"))
     ranking = ranking[ranking["error"] > 0].sort_values("error", kind="stable")
@@ -121,9 +158,7 @@ def plot_input_sets(ranking: pd.DataFrame) -> Figure:
         panels[name].set_ylabel(_ERROR_LABEL)
     footnote = "Mean absolute error of Rb, Ba, U, K, Pb, Sr and Y, cross-validated by publication."
     figure.supxlabel(footnote, size=TICK_SIZE)
-    for panel in panels.values():
-        style_axes(panel)
-    return figure
+    return styled(figure)
 
 
 def _draw_ranks(
@@ -151,7 +186,7 @@ def _draw_ranks(
 
 def _draw_groups(ax: Axes, groups: dict[str, np.ndarray], label: str) -> Legend:
     x = np.arange(len(groups))
-    legend = draw_boxes(ax, x, Spread.of([(errors, np.zeros(len(errors), bool)) for errors in groups.values()]))
+    legend = symbols.draw_boxes(ax, x, Spread.of([(errors, np.zeros(len(errors), bool)) for errors in groups.values()]))
     style = marks("o", GAIN_COLOUR, size=3.5, zorder=6)
     (means,) = ax.plot(x, [errors.mean() for errors in groups.values()], **style)
     ax.set_xticks(x, list(groups))

@@ -14,6 +14,7 @@ from geoml_backend.figures.common.sheet import Legend, Sheet, Size, log_axis, lo
 from geoml_backend.figures.common.style import INK, LABEL_SIZE, MUTED, NOTE_SIZE
 from geoml_backend.figures.common.symbols import GREY, Spread, call_colours, call_legend, draw_calls, key
 from geoml_backend.results import ASSUMED, GAIN, LOSS
+from geoml_backend.results import columns as col
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,34 @@ def plot_isocon(
 ) -> Figure:
     """Draw each element's content against that of the protolith. Gains lie above the isocon and losses below.
 
-    Choose `samples` by name, or `rows` by position from 0. Up to six get a panel each; more are drawn as
-    their median. `size` is the width and height in inches.
+    Up to six samples get a panel each; more are drawn as their median.
+
+    Parameters
+    ----------
+    results : pandas.DataFrame
+        The results of `mass_transfer`.
+    samples : str or list of str, optional
+        The names of the samples to draw. By default every row is drawn.
+    rows : int or list of int, optional
+        Their positions in the table, counted from 0, in place of their names.
+    elements : str or list of str, optional
+        The elements to show; by default all that have a mobility.
+    size : (float, float), optional
+        The width and height in inches. The default suits a journal page.
+    ax : matplotlib.axes.Axes, optional
+        Axes of your own to draw on, if the figure has a single panel.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The panels, with their legend and a footnote on the method.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> results = gm.mass_transfer(gm.example_survey(60))
+    >>> [panel.get_title("left") for panel in gm.plot_isocon(results, rows=[0, 1]).axes]
+    ['synthetic-001', 'synthetic-002']
     """
     chosen = select_samples(results, samples, rows)
     chosen.require_protoliths()
@@ -51,9 +78,8 @@ def plot_isocon(
     if size is None and len(points) == 1:
         size = (5.6, 6.1)
     sheet = Sheet(len(points), 2, height=0.6 + 3.4 * ((len(points) + 1) // 2), size=size, ax=ax)
-    limits = log_limits(
-        *(values[np.isfinite(one.rock)] for one in points for values in (one.protolith, one.rock, one.low))
-    )
+    drawn = [values[np.isfinite(one.rock)] for one in points for values in (one.protolith, one.rock, one.low)]
+    limits = log_limits(*drawn)
     lines: Legend = {}
     for panel, one in zip(sheet.panels, points, strict=True):
         lines |= _draw_panel(panel, one, limits)
@@ -61,11 +87,8 @@ def plot_isocon(
         for panel, label in zip(sheet.panels, chosen.labels, strict=True):
             name = shortened(label, int((sheet.width - 46) / 2 / (0.62 * LABEL_SIZE)))
             panel.set_title(plain(name), loc="left", size=LABEL_SIZE, color=INK, pad=3)
-    known = [np.isfinite(one.rock) for one in points]
-    calls, sides = (
-        np.concatenate([getattr(one, name)[these] for one, these in zip(points, known, strict=True)])
-        for name in ("calls", "sides")
-    )
+    calls = np.concatenate([one.calls[np.isfinite(one.rock)] for one in points])
+    sides = np.concatenate([one.sides[np.isfinite(one.rock)] for one in points])
     title = chosen.title() if singly else f"Median of {chosen.count()}"
     above = 14 if len(points) > 1 else 0
     unstated = np.compress(np.any([(one.sides != 0) & np.isnan(one.rock) for one in points], axis=0), shown)
@@ -79,9 +102,9 @@ def plot_isocon(
 
 
 def _each_sample(chosen: Selection, elements: list[str]) -> list[_Points]:
-    protolith, low, high = (chosen.result(elements, f"protolith{end}") for end in ("", "_lo", "_hi"))
+    protolith, low, high = (chosen.result(elements, suffix) for suffix in col.PROTOLITH_RANGE)
     rock, sides = chosen.measured(elements)
-    mass_ratio = np.column_stack([chosen.numbers(f"mass_ratio{end}") for end in ("", "_lo", "_hi")])
+    mass_ratio = np.column_stack([chosen.numbers(suffix.of(col.MASS)) for suffix in col.MOBILITY_RANGE])
     known = protolith > 0
     fields = (protolith, low, high, np.where(known, rock, np.nan), chosen.calls(elements), sides * known, mass_ratio)
     return [_Points(*row) for row in zip(*fields, strict=True)]
@@ -89,11 +112,9 @@ def _each_sample(chosen: Selection, elements: list[str]) -> list[_Points]:
 
 def _median(chosen: Selection, elements: list[str]) -> _Points:
     """The median protolith, and the rock that the median mobility and mass ratio would make of it."""
-    protolith, mobility = (
-        Spread.of_columns(chosen.result(elements, "protolith")),
-        Spread.of_columns(*chosen.mobility(elements)),
-    )
-    mass_ratio = Spread.of_columns(chosen.numbers("mass_ratio")[:, None]).median[0]
+    protolith = Spread.of_columns(chosen.result(elements, col.PROTOLITH))
+    mobility = Spread.of_columns(*chosen.mobility(elements))
+    mass_ratio = Spread.of_columns(chosen.numbers(col.MASS_RATIO)[:, None]).median[0]
     rock = protolith.median * mobility.median / np.nan_to_num(mass_ratio, nan=1)
     calls = np.where((chosen.calls(elements) == ASSUMED).any(axis=0), ASSUMED, "")
     no_interval, mass = np.full(len(elements), np.nan), np.array([mass_ratio, np.nan, np.nan])

@@ -8,21 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 
+from geoml_backend.figures.common import symbols
 from geoml_backend.figures.common.selection import MAX_DRAWN_SINGLY, Names, Rows, Selection, select_samples
 from geoml_backend.figures.common.sheet import Legend, Sheet, Size, element_axis, log_axis, log_limits, say_in_panel
 from geoml_backend.figures.common.style import INK, MUTED
-from geoml_backend.figures.common.symbols import (
-    MOBILITY_LABEL,
-    SERIES_COLOURS,
-    Spread,
-    call_colours,
-    call_legend,
-    draw_boxes,
-    draw_calls,
-    key,
-    mark_unstated_limits,
-    marks,
-)
+from geoml_backend.figures.common.symbols import MOBILITY_LABEL, SERIES_COLOURS, Spread, key, marks
 from geoml_backend.results import ASSUMED, GAIN, LOSS
 
 # Always in view, so that scatter within the uncertainty is not magnified into a pattern.
@@ -40,8 +30,34 @@ def plot_mobility(
 ) -> Figure:
     """Draw each element's mobility with its 90% interval and its call; 1 is unchanged.
 
-    Choose `samples` by name, or `rows` by position from 0. More than six are drawn as a box for each element.
-    `size` is the width and height in inches.
+    More than six samples are drawn as a box for each element.
+
+    Parameters
+    ----------
+    results : pandas.DataFrame
+        The results of `mass_transfer`, or their regions from `summarize_regions`.
+    samples : str or list of str, optional
+        The names of the samples to draw. By default every row is drawn.
+    rows : int or list of int, optional
+        Their positions in the table, counted from 0, in place of their names.
+    elements : str or list of str, optional
+        The elements to show, in order; by default all that have a mobility.
+    size : (float, float), optional
+        The width and height in inches. The default suits a journal page.
+    ax : matplotlib.axes.Axes, optional
+        Axes of your own to draw on, if the figure has a single panel.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The diagram, with its legend and a footnote on the method.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> results = gm.mass_transfer(gm.example_survey(60))
+    >>> gm.plot_mobility(results, rows=[0, 1]).axes[0].get_ylabel()
+    'Mobility (now ÷ protolith)'
     """
     chosen = select_samples(results, samples, rows)
     shown = chosen.pick_elements(elements, chosen.elements)
@@ -77,14 +93,14 @@ def _draw_singly(
         # By row and not by place, so that a sample has the same colour in the spider diagram.
         colour = None if alone else SERIES_COLOURS[row]
         # Among several samples, the intervals without a call recede, so that gains and losses stand out.
-        faded = to_rgba_array(colour or call_colours(calls[row]), np.where(changed[row] | alone, 1.0, 0.4))
+        faded = to_rgba_array(colour or symbols.call_colours(calls[row]), np.where(changed[row] | alone, 1.0, 0.4))
         ax.vlines(x, low[row], high[row], colors=faded.tolist(), linewidth=0.9 if alone else 0.7)
-        draw_calls(ax, x, values[row], calls[row], sides[row], colour=colour, size=symbol_size)
-        unstated |= mark_unstated_limits(ax, x[(sides[row] != 0) & np.isnan(values[row])], colour or MUTED)
+        symbols.draw_calls(ax, x, values[row], calls[row], sides[row], colour=colour, size=symbol_size)
+        unstated |= symbols.mark_unstated_limits(ax, x[(sides[row] != 0) & np.isnan(values[row])], colour or MUTED)
         if not alone:
             legend[chosen.labels[row]] = key(color=colour, linewidth=3)
     known = np.isfinite(values)
-    legend |= call_legend(calls[known], sides[known], coloured=alone)
+    legend |= symbols.call_legend(calls[known], sides[known], coloured=alone)
     legend["90% interval"] = key(**marks("|", MUTED, size=8))
     return legend | unstated, [values, low, high]
 
@@ -93,9 +109,9 @@ def _draw_summary(
     sheet: Sheet, chosen: Selection, elements: list[str], values: np.ndarray, sides: np.ndarray
 ) -> tuple[Legend, list[np.ndarray]]:
     ax, x, spread = sheet.panels[0], np.arange(len(elements)), Spread.of_columns(values, sides)
-    legend = draw_boxes(ax, x, spread)
+    legend = symbols.draw_boxes(ax, x, spread)
     if (is_input := (chosen.calls(elements) == ASSUMED).any(axis=0)).any():
         style = marks("D", INK, filled=False, size=4, zorder=6)
         legend["Input"] = ax.plot(x[is_input], spread.median[is_input], **style)[0]
-    legend |= mark_unstated_limits(ax, x[sides.any(axis=0) & np.isnan(spread.median)])
+    legend |= symbols.mark_unstated_limits(ax, x[sides.any(axis=0) & np.isnan(spread.median)])
     return legend, [spread.low, spread.high]

@@ -13,11 +13,12 @@ from geoml_backend.errors import GeoMLError
 from geoml_backend.figures.common import style
 from geoml_backend.figures.common.colours import CLASS_LABELS, cluster_colour
 from geoml_backend.figures.common.labels import analyte_label, plain, shortened
-from geoml_backend.results import provenance
-from geoml_backend.serpentine.columns import CLASSES, COMPONENT_COLUMNS, OXIDES
-from geoml_backend.serpentine.formula import analyses_of
-from geoml_backend.serpentine.labels import locality_column
-from geoml_backend.serpentine.shares import class_used, cluster_order, cluster_shares
+from geoml_backend.results import columns as col
+from geoml_backend.results.captions import class_source, note_of
+from geoml_backend.results.record import record_of
+from geoml_backend.results.serpentine import class_used, cluster_order, clusters_in, group_shares
+from geoml_backend.tables.detection import oxides_and_limits
+from geoml_backend.tables.groups import groups_of, locality_column
 from geoml_backend.tables.standard import standardize
 
 MOST_LOCALITIES = 60
@@ -25,14 +26,34 @@ _MOST_POINTS = 5000
 
 
 def plot_oxides(spots: pd.DataFrame, *, by: str = "class") -> Figure:
-    """Violins of the eight oxides in each `class` or `cluster`, with quartiles; below detection is drawn as zero."""
+    """Draw violins of the eight oxides, with their quartiles. A value below detection is drawn as zero.
+
+    Parameters
+    ----------
+    spots : pandas.DataFrame
+        The results of `classify_serpentine` or `cluster_serpentine`.
+    by : {"class", "cluster"}, default "class"
+        What each violin stands for.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A panel for each oxide.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> spots = gm.classify_serpentine(gm.example_spots(96))
+    >>> [label.get_text() for label in gm.plot_oxides(spots).axes[0].get_xticklabels()]
+    ['L_Srp', 'H_Srp']
+    """
     if by not in ("class", "cluster"):
         raise GeoMLError(f"Oxides are drawn by class or by cluster, not by '{by}'.")
     labels = class_used(spots) if by == "class" else _clusters(spots)
     names = cluster_order(labels.dropna().unique())
     if not names:
         raise GeoMLError("No spot in the table is classified as serpentine, so there is nothing to draw.")
-    oxides = analyses_of(standardize(spots)).oxides
+    oxides = oxides_and_limits(standardize(spots), col.OXIDES)[0]
     members = [_thinned(np.flatnonzero(labels.isin([name]))) for name in names]
     figure = style.new_figure(height=4.2)
     for index, ax in enumerate(figure.subplots(2, 4).flat):
@@ -42,16 +63,33 @@ def plot_oxides(spots: pd.DataFrame, *, by: str = "class") -> Figure:
             ax.text(0.5, 0.5, "not reported", transform=ax.transAxes, ha="center", fontsize=style.TICK_SIZE)
             ax.set_yticks([])
         ax.set_xticks(range(len(names)), names, rotation=90 if len(names) > 3 else 0)
-        ax.set(xlim=(-0.6, len(names) - 0.4), ylabel=f"{analyte_label(OXIDES[index])} (wt%)")
-        style.style_axes(ax)
+        ax.set(xlim=(-0.6, len(names) - 0.4), ylabel=f"{analyte_label(col.OXIDES[index])} (wt%)")
     _legend(figure, {name: f"{CLASS_LABELS.get(name, name)}, n = {labels.isin([name]).sum():,}" for name in names})
-    _footnote(figure, spots, "Violins span the central 98%; bars are quartiles and dots are medians.")
-    return figure
+    return _finished(figure, spots, "Violins span the central 98%; bars are quartiles and dots are medians.")
 
 
 def plot_silhouette(spots: pd.DataFrame) -> Figure:
-    """The silhouette against the number of clusters, for each class."""
-    reports = {name: report for name, report in _reports(spots).items() if report["silhouettes"]}
+    """Draw the silhouette against the number of clusters.
+
+    Parameters
+    ----------
+    spots : pandas.DataFrame
+        The results of `cluster_serpentine`, with their record in `attrs`, which holds the silhouettes.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A panel for each class.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> spots = gm.cluster_serpentine(gm.example_spots(96), k=2)
+    >>> gm.plot_silhouette(spots).axes[1].get_title()
+    'H_Srp (antigorite): k = 2'
+    """
+    recorded = record_of(spots).clusters.classes or {}
+    reports = {name: recorded[name] for name in col.CLASSES if name in recorded and recorded[name]["silhouettes"]}
     if not reports:
         raise GeoMLError("These results hold no silhouettes; run `geoml serpentine` on enough spots first.")
     figure = style.new_figure(style.PAGE_WIDTH / 2 * len(reports), 2.8)
@@ -64,44 +102,77 @@ def plot_silhouette(spots: pd.DataFrame) -> Figure:
         ax.set(xlabel="Number of clusters, k", ylabel="Mean silhouette", ylim=(0, 1))
         ax.set_xticks(range(1, max(report["k"], survey["k"].max()) + 1))
         ax.set_title(f"{CLASS_LABELS[name]}: k = {report['k']}", fontsize=style.TITLE_SIZE)
-        style.style_axes(ax)
-    _footnote(figure, spots, "Filled: a gap separates every pair of clusters.")
-    return figure
+    return _finished(figure, spots, "Filled: a gap separates every pair of clusters.")
 
 
 def plot_components(spots: pd.DataFrame) -> Figure:
-    """Each pair of principal components, coloured by cluster, with a row for each class."""
-    labels = _clusters(spots)
-    names = cluster_order(labels.dropna().unique())
-    classes = [name for name in CLASSES if any(cluster[0] == name[0] for cluster in names)]
-    points = spots.reindex(columns=list(COMPONENT_COLUMNS)).to_numpy(float, na_value=np.nan)
+    """Draw each pair of principal components, coloured by cluster.
+
+    Parameters
+    ----------
+    spots : pandas.DataFrame
+        The results of `cluster_serpentine`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A row of three panels for each class.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> spots = gm.cluster_serpentine(gm.example_spots(96), k=2)
+    >>> len(gm.plot_components(spots).axes)
+    6
+    """
+    labels, names, reports = _clusters(spots), clusters_in(spots), record_of(spots).clusters.classes or {}
+    classes = [name for name in col.CLASSES if any(cluster[0] == name[0] for cluster in names)]
+    points = spots.reindex(columns=col.COMPONENTS).to_numpy(float, na_value=np.nan)
     figure = style.new_figure(height=0.6 + 2.2 * len(classes))
     for row, name in zip(figure.subplots(len(classes), 3, squeeze=False), classes, strict=True):
-        explained = _reports(spots).get(name, {}).get("explained_variance", [])
+        explained = reports[name]["explained_variance"] if name in reports else []
         titles = [f"PC{n + 1}" + (f" ({explained[n]:.0%})" if n < len(explained) else "") for n in range(3)]
         shown = _thinned(np.flatnonzero(labels.isin([cluster for cluster in names if cluster[0] == name[0]])))
         colours = [cluster_colour(cluster) for cluster in labels.iloc[shown]]
         for ax, (x, y) in zip(row, combinations(range(3), 2), strict=True):
             ax.scatter(points[shown, x], points[shown, y], 11, colours, edgecolors=style.INK, linewidths=0.2)
             ax.set(xlabel=titles[x], ylabel=titles[y])
-            style.style_axes(ax)
         row[0].set_title(CLASS_LABELS[name], fontsize=style.TITLE_SIZE, loc="left")
     _legend(figure, {name: name for name in names})
-    _footnote(figure, spots, "Components of centred log-ratios, fitted to each class.")
-    return figure
+    return _finished(figure, spots, "Components of centred log-ratios, fitted to each class.")
 
 
 def plot_localities(spots: pd.DataFrame, locality: str | None = None) -> Figure:
-    """Stacked bars of each locality's clusters, as shares of its classified spots, from most L_Srp to most H_Srp."""
-    column = locality_column(spots, locality or provenance(spots).get("clusters", {}).get("locality"))
+    """Draw stacked bars of each locality's clusters, as shares of its classified spots.
+
+    Parameters
+    ----------
+    spots : pandas.DataFrame
+        The results of `classify_serpentine` or `cluster_serpentine`.
+    locality : str, optional
+        The column of localities; by default the one that clustering used, or one so headed.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A bar for each of up to 60 localities, from most L_Srp to most H_Srp.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> spots = gm.cluster_serpentine(gm.example_spots(96), k=2)
+    >>> gm.plot_localities(spots).axes[0].get_yticklabels()[0].get_text()
+    'Synthetic West Ridge'
+    """
+    column = locality_column(spots, locality or record_of(spots).clusters.locality)
     if column is None:
         raise GeoMLError("The table has no column of localities; name one with --locality.")
-    everywhere = cluster_shares(spots, column).query("n_samples > 0")
+    everywhere = group_shares(spots, *groups_of(spots[column])).query(f"{col.N_SAMPLES} > 0")
     if everywhere.empty:
         raise GeoMLError(f"No classified spot has a value in '{column}', so there is nothing to draw.")
-    shares = everywhere.nlargest(MOST_LOCALITIES, "n_samples").sort_values("H_Srp_share", kind="stable")
-    parts = {name.removesuffix("_share"): shares[name] for name in shares if name.endswith("_share")}
-    for name in CLASSES:  # only the spots of a class that are in none of its clusters are drawn as that class
+    shares = everywhere.nlargest(MOST_LOCALITIES, col.N_SAMPLES).sort_values(col.SHARE.of(col.HIGH), kind="stable")
+    parts = {name: shares[col.SHARE.of(name)] for name in (*col.CLASSES, *clusters_in(spots))}
+    for name in col.CLASSES:  # only the spots of a class that are in none of its clusters are drawn as that class
         parts[name] -= sum(part for cluster, part in parts.items() if cluster != name and cluster[0] == name[0])
     parts = {name: parts[name] for name in cluster_order(parts) if parts[name].max() > 1e-9}
 
@@ -112,23 +183,17 @@ def plot_localities(spots: pd.DataFrame, locality: str | None = None) -> Figure:
         left = left + 100 * part.to_numpy()
     ax.set_yticks(places, [plain(shortened(name, 58)) for name in shares.index])
     ax.set(xlim=(0, 100), ylim=(len(shares) - 0.5, -0.5), xlabel="Share of classified analyses (%)")
-    for place, count in enumerate(shares["n_samples"]):
+    for place, count in enumerate(shares[col.N_SAMPLES]):
         ax.text(101, place, f"n = {count:,}", va="center", fontsize=style.NOTE_SIZE, color=style.MUTED)
-    style.style_axes(ax)
-    _legend(figure, {name: f"{name}, not clustered" if name in CLASSES else name for name in parts})
+    _legend(figure, {name: f"{name}, not clustered" if name in col.CLASSES else name for name in parts})
     cut = f"The {len(shares)} best-sampled of {len(everywhere):,} localities." if len(shares) < len(everywhere) else ""
-    _footnote(figure, spots, cut)
-    return figure
+    return _finished(figure, spots, cut)
 
 
 def _clusters(spots: pd.DataFrame) -> pd.Series:
-    if "serpentine_cluster" not in spots or spots["serpentine_cluster"].isna().all():
+    if col.CLUSTER not in spots or spots[col.CLUSTER].isna().all():
         raise GeoMLError("The table holds no serpentine clusters; run `geoml serpentine` on enough spots first.")
-    return spots["serpentine_cluster"].astype(object)
-
-
-def _reports(spots: pd.DataFrame) -> dict[str, Any]:
-    return provenance(spots).get("clusters", {}).get("classes", {})
+    return spots[col.CLUSTER].astype(object)
 
 
 def _thinned(rows: np.ndarray) -> np.ndarray:
@@ -152,10 +217,8 @@ def _legend(figure: Figure, labels: dict[str, str]) -> None:
     figure.legend(handles=handles, loc="outside upper center", ncols=5, frameon=False, fontsize=style.TICK_SIZE)
 
 
-def _footnote(figure: Figure, spots: pd.DataFrame, note: str) -> None:
-    steps = provenance(spots)
-    labelled = steps.get("clusters", {}).get("class_column")
-    source = f"the column '{labelled}'" if labelled else steps.get("serpentine", {}).get("model")
-    origin = steps.get("note") and f"{steps['note']}."
-    text = plain(" ".join(filter(None, (origin, note, source and f"Classes from {source}."))))
+def _finished(figure: Figure, spots: pd.DataFrame, note: str) -> Figure:
+    origin, source = note_of(spots), class_source(spots)
+    text = plain(" ".join(filter(None, (origin and f"{origin}.", note, source and f"Classes from {source}."))))
     figure.supxlabel(text, fontsize=style.NOTE_SIZE, color=style.MUTED, wrap=True)
+    return style.styled(figure)

@@ -10,15 +10,34 @@ from geoml_backend.figures.common import style
 from geoml_backend.figures.common.colours import CLASS_COLOURS
 from geoml_backend.figures.common.labels import analyte_label
 from geoml_backend.files import FilePath
-from geoml_backend.serpentine.columns import CLASSES, LOW
-from geoml_backend.serpentine.learning.trained import OURS, TrainedClassifier
+from geoml_backend.results.columns import CLASSES, LOW
+from geoml_backend.results.serpentine import OURS, ScoredClassifier, scores_of
 
 _COLUMN_WIDTH = style.PAGE_WIDTH / 2
 
 
-def plot_confusion(model: FilePath | TrainedClassifier) -> Figure:
-    """Counts, and shares of each known class, on unseen localities or samples and on the random split."""
-    report = TrainedClassifier.of(model).report
+def plot_confusion(model: FilePath | ScoredClassifier) -> Figure:
+    """Draw a classifier's confusion matrices, as counts and as shares of each known class.
+
+    Parameters
+    ----------
+    model : TrainedClassifier or path
+        A classifier from `train_serpentine`, or its file.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A panel for unseen localities or samples, if they could be held out, and one for the random split.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> labelled = gm.classify_serpentine(gm.example_spots(96)).rename(columns={"serpentine_class": "mineral"})
+    >>> model = gm.train_serpentine(labelled, class_column="mineral")
+    >>> [panel.get_title().split(":")[0] for panel in gm.plot_confusion(model).axes]
+    ['Unseen localities', 'Random 30%']
+    """
+    report = scores_of(model).report
     tests: dict[str, Any] = {f"Unseen {report['held_out']}": report["unseen"], "Random 30%": report["random_split"]}
     tests = {title: scores[OURS] for title, scores in tests.items() if scores}
     figure = style.new_figure(_COLUMN_WIDTH * len(tests), 3.0)
@@ -33,13 +52,31 @@ def plot_confusion(model: FilePath | TrainedClassifier) -> Figure:
         ax.set_yticks([0, 1], CLASSES)
         ax.set(xlabel="Predicted", ylabel="Known", aspect="equal", ylim=(1.5, -0.5))
         ax.set_title(f"{title}: balanced accuracy {scores['balanced_accuracy']:.2f}", fontsize=style.TITLE_SIZE)
-        style.style_axes(ax)
-    return figure
+    return style.styled(figure)
 
 
-def plot_importance(model: FilePath | TrainedClassifier) -> Figure:
-    """Each oxide's mean gain in the trees, as a share of the sum."""
-    trained = TrainedClassifier.of(model)
+def plot_importance(model: FilePath | ScoredClassifier) -> Figure:
+    """Draw each oxide's mean gain in a classifier's trees, as a share of the sum.
+
+    Parameters
+    ----------
+    model : TrainedClassifier or path
+        A classifier from `train_serpentine`, or its file.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A bar for each oxide, the most important at the top.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> labelled = gm.classify_serpentine(gm.example_spots(96)).rename(columns={"serpentine_class": "mineral"})
+    >>> model = gm.train_serpentine(labelled, class_column="mineral")
+    >>> len(gm.plot_importance(model).axes[0].patches)
+    8
+    """
+    trained = scores_of(model)
     importance = pd.Series(trained.report["importance"]).sort_values()
     figure = style.new_figure(_COLUMN_WIDTH, 2.7)
     ax = figure.subplots()
@@ -47,13 +84,31 @@ def plot_importance(model: FilePath | TrainedClassifier) -> Figure:
     ax.bar_label(bars, fmt="%.2f", padding=2, fontsize=style.TICK_SIZE)
     ax.margins(x=0.14)
     ax.set_xlabel("Importance" + (", beyond crystal chemistry" if trained.from_chemistry else ""))
-    style.style_axes(ax)
-    return figure
+    return style.styled(figure)
 
 
-def plot_learning_curve(model: FilePath | TrainedClassifier) -> Figure:
-    """Balanced accuracy on training and held-out rows, against the number of training rows."""
-    report = TrainedClassifier.of(model).report
+def plot_learning_curve(model: FilePath | ScoredClassifier) -> Figure:
+    """Draw a classifier's balanced accuracy against the number of training rows.
+
+    Parameters
+    ----------
+    model : TrainedClassifier or path
+        A classifier from `train_serpentine`, or its file.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        One curve for the training rows, and one for those held out.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> labelled = gm.classify_serpentine(gm.example_spots(96)).rename(columns={"serpentine_class": "mineral"})
+    >>> model = gm.train_serpentine(labelled, class_column="mineral")
+    >>> [line.get_label() for line in gm.plot_learning_curve(model).axes[0].lines]
+    ['Training rows', 'Held-out localities']
+    """
+    report = scores_of(model).report
     curve = pd.DataFrame(report["learning_curve"])
     figure = style.new_figure(_COLUMN_WIDTH, 2.7)
     ax = figure.subplots()
@@ -62,5 +117,4 @@ def plot_learning_curve(model: FilePath | TrainedClassifier) -> Figure:
     ax.plot(curve["rows"], curve["held_out"], "o-", color=CLASS_COLOURS[LOW], markersize=4, label=held_out)
     ax.set(xlabel="Training rows", ylabel="Balanced accuracy", xlim=0, ylim=(min(0.5, curve["held_out"].min()), 1.02))
     ax.legend(frameon=False, fontsize=style.TICK_SIZE)
-    style.style_axes(ax)
-    return figure
+    return style.styled(figure)

@@ -9,19 +9,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from geoml_backend.chemistry.reference import PRIMITIVE_MANTLE, PRIMITIVE_MANTLE_SOURCE, SPIDER_ORDER
+from geoml_backend.figures.common import symbols
 from geoml_backend.figures.common.selection import MAX_DRAWN_SINGLY, Names, Rows, Selection, select_samples
 from geoml_backend.figures.common.sheet import Legend, Sheet, Size, element_axis, log_axis, log_limits
 from geoml_backend.figures.common.style import INK
-from geoml_backend.figures.common.symbols import (
-    SERIES_COLOURS,
-    Spread,
-    bound_legend,
-    key,
-    mark_bounds,
-    mark_unstated_limits,
-    marks,
-)
+from geoml_backend.figures.common.symbols import SERIES_COLOURS, Spread, key, marks
 from geoml_backend.results import ASSUMED
+from geoml_backend.results import columns as col
 
 # As in Matsuno et al.: the rock in dark blue, its protolith in pink.
 _ROCK, _PROTOLITH = "#14306b", "#d6408b"
@@ -36,31 +30,56 @@ def plot_spider(
     size: Size = None,
     ax: Axes | None = None,
 ) -> Figure:
-    """Draw each sample with its protolith, the protolith's 90% interval, and the inputs marked.
+    """Draw each sample with its protolith, normalised to the primitive mantle.
 
-    Choose `samples` by name, or `rows` by position from 0. More than six are drawn as medians and ranges.
-    A sample that was not judged is drawn without a protolith. `size` is the width and height in inches.
+    The protolith has its 90% interval, and the inputs are marked. More than six samples are drawn as medians and
+    ranges. A sample that was not judged is drawn without a protolith.
+
+    Parameters
+    ----------
+    results : pandas.DataFrame
+        The results of `mass_transfer`.
+    samples : str or list of str, optional
+        The names of the samples to draw. By default every row is drawn.
+    rows : int or list of int, optional
+        Their positions in the table, counted from 0, in place of their names.
+    elements : str or list of str, optional
+        The elements to show, in order; by default all that have a protolith, the most incompatible first.
+    size : (float, float), optional
+        The width and height in inches. The default suits a journal page.
+    ax : matplotlib.axes.Axes, optional
+        Axes of your own to draw on, if the figure has a single panel.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The diagram, with its legend and a footnote on the method.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> results = gm.mass_transfer(gm.example_survey(60))
+    >>> figure = gm.plot_spider(results, "synthetic-001", elements="Rb,Th,Nb,K")
+    >>> [label.get_text() for label in figure.axes[0].get_xticklabels()]
+    ['Rb', 'Th', 'Nb', 'K']
     """
     chosen = select_samples(results, samples, rows)
     chosen.require_protoliths()
-    shown = chosen.pick_elements(elements, [name for name in SPIDER_ORDER if f"{name}_protolith" in results])
+    shown = chosen.pick_elements(elements, [name for name in SPIDER_ORDER if col.PROTOLITH.of(name) in results])
     sheet = Sheet(height=3.8, size=size, ax=ax)
     panel = sheet.panels[0]
     mantle = np.array([PRIMITIVE_MANTLE[name] for name in shown])
     draw = _draw_singly if len(chosen) <= MAX_DRAWN_SINGLY else _draw_summary
-    legend, limits = draw(panel, chosen, shown, mantle)
-    log_axis(panel, "y", limits)
+    legend = draw(panel, chosen, shown, mantle)
     panel.set_ylabel("Rock ÷ primitive mantle")
     footnote = chosen.footnote(chosen.kink_note(shown), f"Primitive mantle: {PRIMITIVE_MANTLE_SOURCE}")
     return sheet.finish(chosen.title(), legend, footnote, below=element_axis(sheet, shown))
 
 
-def _draw_singly(
-    ax: Axes, chosen: Selection, elements: list[str], mantle: np.ndarray
-) -> tuple[Legend, tuple[float, float]]:
+def _draw_singly(ax: Axes, chosen: Selection, elements: list[str], mantle: np.ndarray) -> Legend:
     measured, sides = chosen.measured(elements)
     measured = measured / mantle
-    protolith, low, high = (chosen.result(elements, f"protolith{end}") / mantle for end in ("", "_lo", "_hi"))
+    protolith, low, high = (chosen.result(elements, suffix) / mantle for suffix in col.PROTOLITH_RANGE)
     is_input = chosen.calls(elements) == ASSUMED
     x, alone = np.arange(len(elements)), len(chosen) == 1
     legend: Legend = {}
@@ -69,29 +88,27 @@ def _draw_singly(
         rock_colour, protolith_colour = (_ROCK, _PROTOLITH) if alone else (colour, colour)
         ax.fill_between(x, low[row], high[row], color=protolith_colour, alpha=0.2 / np.sqrt(len(chosen)), linewidth=0)
         ax.plot(x, protolith[row], color=protolith_colour, linewidth=1.2 if alone else 0.9, linestyle="--")
-        legend["Measured" if alone else label] = _draw_pattern(
-            ax, np.where(sides[row], np.nan, measured[row]), rock_colour
-        )
-        mark_bounds(ax, x, measured[row], sides[row], rock_colour)
+        exact = np.where(sides[row], np.nan, measured[row])
+        legend["Measured" if alone else label] = _draw_pattern(ax, exact, rock_colour)
+        symbols.mark_bounds(ax, x, measured[row], sides[row], rock_colour)
         ax.plot(x[is_input[row]], measured[row, is_input[row]], **marks("D", protolith_colour, filled=False, size=5))
-        unstated |= mark_unstated_limits(ax, x[(sides[row] != 0) & np.isnan(measured[row])], rock_colour)
+        unstated |= symbols.mark_unstated_limits(ax, x[(sides[row] != 0) & np.isnan(measured[row])], rock_colour)
     colour = _PROTOLITH if alone else INK
     if chosen.judged.any():
         legend["Protolith, 90% interval"] = _band_key(colour)
     if is_input.any():
         legend["Input"] = key(**marks("D", colour, filled=False, size=5))
-    legend |= bound_legend(sides[measured > 0], _ROCK if alone else INK)
-    return legend | unstated, log_limits(measured, protolith, low, high)
+    legend |= symbols.bound_legend(sides[measured > 0], _ROCK if alone else INK)
+    log_axis(ax, "y", log_limits(measured, protolith, low, high))
+    return legend | unstated
 
 
-def _draw_summary(
-    ax: Axes, chosen: Selection, elements: list[str], mantle: np.ndarray
-) -> tuple[Legend, tuple[float, float]]:
+def _draw_summary(ax: Axes, chosen: Selection, elements: list[str], mantle: np.ndarray) -> Legend:
     # Both patterns are of the same samples: otherwise rocks that were turned away would look like mass transfer.
     counted = chosen.judged if chosen.judged.any() else ~chosen.judged
     measured, sides = (values[counted] for values in chosen.measured(elements))
     analysed = (measured > 0) | (sides != 0)
-    protoliths = np.where(analysed | ~analysed.any(axis=0), chosen.result(elements, "protolith")[counted], np.nan)
+    protoliths = np.where(analysed | ~analysed.any(axis=0), chosen.result(elements, col.PROTOLITH)[counted], np.nan)
     rock, protolith = Spread.of_columns(measured / mantle, sides), Spread.of_columns(protoliths / mantle)
     x = np.arange(len(elements))
     ax.fill_between(x, protolith.low, protolith.high, color=_PROTOLITH, alpha=0.2, linewidth=0)
@@ -103,9 +120,10 @@ def _draw_summary(
         is_input = (chosen.calls(elements) == ASSUMED).any(axis=0)
         legend["Protoliths: median, 5–95%"] = _band_key(_PROTOLITH)
         legend["Input"] = ax.plot(x[is_input], rock.median[is_input], **marks("D", _PROTOLITH, filled=False, size=5))[0]
-    legend |= mark_bounds(ax, x, rock.median, rock.median_side, _ROCK)
-    legend |= mark_unstated_limits(ax, x[sides.any(axis=0) & np.isnan(rock.median)], _ROCK)
-    return legend, log_limits(rock.low, rock.high, protolith.low, protolith.high)
+    legend |= symbols.mark_bounds(ax, x, rock.median, rock.median_side, _ROCK)
+    legend |= symbols.mark_unstated_limits(ax, x[sides.any(axis=0) & np.isnan(rock.median)], _ROCK)
+    log_axis(ax, "y", log_limits(rock.low, rock.high, protolith.low, protolith.high))
+    return legend
 
 
 def _draw_pattern(ax: Axes, values: np.ndarray, colour: str) -> object:

@@ -12,25 +12,16 @@ from matplotlib.ticker import MaxNLocator
 
 from geoml_backend.chemistry.elements import ANALYTES, unit_of
 from geoml_backend.errors import GeoMLError, name_some, warn
+from geoml_backend.figures.common import symbols
 from geoml_backend.figures.common.labels import analyte_label, element_label, plain, shortened
-from geoml_backend.figures.common.selection import Names, Rows, Selection, as_names, names_typed, select_samples
+from geoml_backend.figures.common.selection import Names, Rows, Selection, names_typed, select_samples
 from geoml_backend.figures.common.sheet import Legend, Sheet, Size, log_axis, log_limits, say_in_panel, text_width
 from geoml_backend.figures.common.style import INK, LABEL_SIZE, TICK_SIZE
-from geoml_backend.figures.common.symbols import (
-    GREY,
-    MOBILITY_LABEL,
-    Spread,
-    call_legend,
-    draw_boxes,
-    draw_calls,
-    key,
-    mark_bounds,
-    mark_unstated_limits,
-    marks,
-)
+from geoml_backend.figures.common.symbols import GREY, MOBILITY_LABEL, Spread, key, marks
 from geoml_backend.figures.diagrams.mobility import SMALLEST_RANGE
 from geoml_backend.results import GAIN, LOSS, UNCHANGED
 from geoml_backend.tables.columns import find_column
+from geoml_backend.tables.standard import as_names
 
 MAX_PANELS, MAX_CATEGORIES = 24, 25
 _DEFAULT_PANELS = 6
@@ -49,10 +40,41 @@ def plot_trend(
     size: Size = None,
     ax: Axes | None = None,
 ) -> Figure:
-    """Draw mobility against a column, with a panel for each element: by default the six most often changed.
+    """Draw mobility against a column, with a panel for each element.
 
-    Numbers and dates get a running median, and categories a box each. `order` names the categories to show, from
-    left to right; otherwise they keep the order of an ordered Categorical, or that of the table.
+    Numbers and dates get a running median, and categories a box each.
+
+    Parameters
+    ----------
+    results : pandas.DataFrame
+        The results of `mass_transfer`, or their regions from `summarize_regions`.
+    against : str
+        The column for the x axis, such as depth or metamorphic grade.
+    elements : str or list of str, optional
+        The panels; by default the six elements most often gained or lost.
+    samples : str or list of str, optional
+        The names of the samples to draw. By default every row is drawn.
+    rows : int or list of int, optional
+        Their positions in the table, counted from 0, in place of their names.
+    order : list of str, optional
+        The categories to show, from left to right. Otherwise they keep the order of an ordered Categorical, or that of
+        the table.
+    size : (float, float), optional
+        The width and height in inches. The default suits a journal page.
+    ax : matplotlib.axes.Axes, optional
+        Axes of your own to draw on, if the figure has a single panel.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The panels, with their legend and a footnote on the method.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> results = gm.mass_transfer(gm.example_survey(60))
+    >>> [panel.get_title("left") for panel in gm.plot_trend(results, "depth_m", ["Rb", "Sr"]).axes]
+    ['Rb', 'Sr']
     """
     chosen = select_samples(results, samples, rows)
     name = find_column(chosen.frame, against)
@@ -73,14 +95,14 @@ def plot_trend(
     calls, (low, high) = chosen.calls(shown), chosen.intervals(shown)
     x, calls, low, high = x[placed], calls[placed], low[placed], high[placed]
     known = np.isfinite(values)
-    legend = call_legend(calls[known], sides[known])
+    legend = symbols.call_legend(calls[known], sides[known])
     counted = known | (sides != 0)
     # Samples without a value, such as those that were not judged, must not stretch the axis.
     occupied = x[drawn] if (drawn := counted.any(axis=1)).any() else x
     below = 0.0
     for place, (panel, element) in enumerate(zip(sheet.panels, shown, strict=True)):
-        value, side, interval = values[:, place], sides[:, place], (low[:, place], high[:, place])
-        legend |= _draw_panel(panel, x, value, side, calls[:, place], interval, len(categories))
+        points = values[:, place], sides[:, place], calls[:, place], low[:, place], high[:, place]
+        legend |= _draw_panel(panel, x, points, len(categories))
         panel.set_title(element_label(element), loc="left", size=LABEL_SIZE, weight="bold", color=INK, pad=3)
         count = f"n = {counted[:, place].sum():,}"
         panel.set_title(count, loc="right", size=TICK_SIZE, color=INK, pad=3)
@@ -92,9 +114,8 @@ def plot_trend(
         else:
             below = _number_axis(panel, occupied, is_date=column.dtype.kind == "M")
     left_out = int((chosen.judged & ~placed).sum())
-    footnote = chosen.footnote(
-        f"Left out by {shortened(name)}: {left_out:,}" if left_out else "", chosen.kink_note(shown)
-    )
+    omitted = f"Left out by {shortened(name)}: {left_out:,}" if left_out else ""
+    footnote = chosen.footnote(omitted, chosen.kink_note(shown))
     return sheet.finish(chosen.count(placed), legend, footnote, below=below, above=13, between=4 if categories else 16)
 
 
@@ -108,7 +129,7 @@ def _most_changed(chosen: Selection, placed: np.ndarray, count: int) -> list[str
     """Elements by their calls of gain or loss, then by how many samples have them."""
 
     def evidence(element: str) -> tuple[int, int]:
-        calls = chosen.texts(f"{element}_change")[placed]
+        calls = chosen.calls([element])[placed]
         return int(((calls == GAIN) | (calls == LOSS)).sum()), int((calls == UNCHANGED).sum())
 
     best = sorted(chosen.elements, key=evidence, reverse=True)[:count]
@@ -124,7 +145,7 @@ def _positions(column: pd.Series, order: Sequence[str] | None) -> tuple[np.ndarr
     if order is None and column.dtype.kind in "iuf":
         numbers = column.to_numpy(float, na_value=np.nan)
         return np.where(np.isfinite(numbers), numbers, np.nan), []
-    names = as_names(column)
+    names = as_names(column).fillna("")
     if order is None and column.dtype.name != "category":
         # A column of depths stays one although a few cells say "n.d." or "core top".
         numbers, filled = pd.to_numeric(names, errors="coerce"), (names != "").sum()
@@ -153,15 +174,8 @@ def _categories(column: pd.Series, names: pd.Series, order: Sequence[str] | None
     return listed
 
 
-def _draw_panel(
-    ax: Axes,
-    x: np.ndarray,
-    values: np.ndarray,
-    sides: np.ndarray,
-    calls: np.ndarray,
-    interval: tuple[np.ndarray, np.ndarray],
-    category_count: int,
-) -> Legend:
+def _draw_panel(ax: Axes, x: np.ndarray, points: tuple[np.ndarray, ...], category_count: int) -> Legend:
+    values, sides, calls, low, high = points
     counted = np.isfinite(values) | (sides != 0)
     ax.axhline(1, color=INK, linewidth=0.6, zorder=3.5)
     if not counted.any():
@@ -173,17 +187,17 @@ def _draw_panel(
     else:
         legend = _draw_running_median(ax, x[counted], values[counted], sides[counted])
         if 0 < counted.sum() <= _MAX_INTERVALS:
-            ax.vlines(x, *interval, color=GREY, linewidth=0.6)
+            ax.vlines(x, low, high, color=GREY, linewidth=0.6)
             legend["90% interval"] = key(**marks("|", GREY, size=8))
-    draw_calls(ax, x, values, calls, sides, size=np.interp(np.log10(counted.sum() + 1), (1.5, 4), (3.8, 1)))
+    symbols.draw_calls(ax, x, values, calls, sides, size=np.interp(np.log10(counted.sum() + 1), (1.5, 4), (3.8, 1)))
     log_axis(ax, "y", log_limits(values, include=SMALLEST_RANGE), most_ticks=7)
-    return legend | mark_unstated_limits(ax, x[counted & np.isnan(values)])
+    return legend | symbols.mark_unstated_limits(ax, x[counted & np.isnan(values)])
 
 
 def _draw_categories(ax: Axes, x: np.ndarray, values: np.ndarray, sides: np.ndarray, count: int) -> Legend:
     boxed = np.flatnonzero(np.bincount(x.astype(int), minlength=count) >= _FEWEST_IN_SUMMARY)
     spread = Spread.of([(values[x == place], sides[x == place]) for place in boxed])
-    return draw_boxes(ax, boxed, spread, width=0.7, fill="#ffffff55") if len(boxed) else {}
+    return symbols.draw_boxes(ax, boxed, spread, width=0.7, fill="#ffffff55") if len(boxed) else {}
 
 
 def _draw_running_median(ax: Axes, x: np.ndarray, values: np.ndarray, sides: np.ndarray) -> Legend:
@@ -196,7 +210,7 @@ def _draw_running_median(ax: Axes, x: np.ndarray, values: np.ndarray, sides: np.
     centres = np.array([np.median(x[run]) for run in runs])
     spread = Spread.of([(values[run], sides[run]) for run in runs])
     (line,) = ax.plot(centres, spread.median, color=INK, linewidth=1.3, zorder=4)
-    return {"Running median": line} | mark_bounds(ax, centres, spread.median, spread.median_side)
+    return {"Running median": line} | symbols.mark_bounds(ax, centres, spread.median, spread.median_side)
 
 
 def _number_axis(ax: Axes, x: np.ndarray, *, is_date: bool) -> float:

@@ -1,10 +1,8 @@
 """What a map shows, sorted out once for the web map and the static one."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
 
 import geopandas as gpd
 import numpy as np
@@ -15,17 +13,26 @@ from geoml_backend.chemistry.elements import analyte_named
 from geoml_backend.chemistry.name_lists import listed_names
 from geoml_backend.errors import GeoMLError, name_some, warn
 from geoml_backend.figures.common.colours import CLASS_LABELS, MOBILITY_BREAKS, NO_CHANGE, NOT_JUDGED, TAKEN_AS_IMMOBILE
-from geoml_backend.figures.common.selection import Selection, as_names, sample_names
+from geoml_backend.figures.common.selection import Selection, sample_names
 from geoml_backend.figures.maps.geography import shapes_near, surface_outline
-from geoml_backend.results import ASSUMED, GAIN, LOSS, UNCHANGED, mobility_elements, mobility_or_bound, provenance
-from geoml_backend.serpentine.shares import class_used, cluster_order
+from geoml_backend.results import (
+    ASSUMED,
+    GAIN,
+    LOSS,
+    UNCHANGED,
+    is_regions,
+    is_spots,
+    mobility_elements,
+    mobility_or_bound,
+)
+from geoml_backend.results import columns as col
+from geoml_backend.results.record import record_of
+from geoml_backend.results.serpentine import class_used, clusters_in
 from geoml_backend.spatial.geometry.globe import positions_of, to_degrees
+from geoml_backend.spatial.raster import Surface
 from geoml_backend.tables.positions.locating import as_points
+from geoml_backend.tables.standard import as_names
 
-if TYPE_CHECKING:
-    from geoml_backend.spatial.raster import Surface
-
-MASS = "mass"  # the rock's own gain or loss, mapped like an element's
 ALL_CLASSES = "classes"
 # The elements that fluids move most, and that most tables hold.
 _FAVOURITES = ("Rb", "K2O", "Ba", "Sr", "U", "Pb")
@@ -47,7 +54,7 @@ class Layer:
     def of(cls, results: pd.DataFrame) -> "Layer":
         frame = as_points(results)
         shapes = None
-        if _is_regions(frame) and frame.crs is not None and (shapely.get_dimensions(frame.geometry.array) == 2).any():
+        if is_regions(frame) and frame.crs is not None and (shapely.get_dimensions(frame.geometry.array) == 2).any():
             shapes = shapes_near(frame.geometry.to_crs(4326).to_numpy(), 0)
             # The centroid of a polygon cut at the antimeridian would lie on the far side of the world.
             frame = frame.set_geometry(gpd.array.from_shapely(shapely.point_on_surface(shapes), crs=4326), crs=4326)
@@ -56,23 +63,23 @@ class Layer:
         if not len(rows):
             raise GeoMLError(_NO_POSITIONS)
         if unplaced := len(frame) - len(rows):
-            noun = "regions or localities" if _is_regions(frame) else "samples"
+            noun = "regions or localities" if is_regions(frame) else "samples"
             warn(f"Not on the map, for want of a position: {unplaced:,} of {len(frame):,} {noun}.")
         table = Selection(frame.iloc[rows] if unplaced else frame, rows)
         return cls(table, longitude[rows], latitude[rows], None if shapes is None else shapes[rows], unplaced)
 
     @cached_property
     def elements(self) -> list[str]:
-        return self.table.elements + [MASS] * bool(np.isfinite(self.table.numbers("mass_ratio")).any())
+        return self.table.elements + [col.MASS] * bool(np.isfinite(self.table.numbers(col.MASS_RATIO)).any())
 
     @cached_property
     def names(self) -> list[str]:
-        frame, made = self.table.frame, provenance(self.table.frame)
-        if not _is_regions(frame):
+        frame, made = self.table.frame, record_of(self.table.frame)
+        if not is_regions(frame):
             return [name or f"Row {row + 1}" for name, row in zip(sample_names(frame), self.table.rows, strict=True)]
-        labels = (made.get("regions", {}).get("label"), made.get("clusters", {}).get("locality"), "cell", "locality")
+        labels = (made.regions.label, made.clusters.locality, "cell", "locality")
         label = next((name for name in labels if name in frame), None)
-        names = as_names(frame[label]) if label else [""] * len(frame)
+        names = as_names(frame[label]).fillna("") if label else [""] * len(frame)
         return [
             f"Cell {name}" if label == "cell" else name or f"Region {row + 1}"
             for name, row in zip(names, self.table.rows, strict=True)
@@ -84,30 +91,21 @@ class Layer:
             return np.zeros(len(self.table), np.uint8)
         return (pd.Index(options).get_indexer(self.table.frame[column]) + 1).astype(np.uint8)
 
-    def mobility(self, element: str, end: str = "") -> np.ndarray:
-        """Mobility or its bound, or with `end` as `_lo` or `_hi`, an end of its interval."""
-        if element == MASS:
-            return self.table.numbers(f"mass_ratio{end}")
-        return (
-            self.table.numbers(f"{element}_mobility{end}") if end else mobility_or_bound(self.table.frame, element)[0]
-        )
-
     def called_bounds(self, element: str) -> np.ndarray:
         """The sides of the bounds that show a gain or loss."""
         _, side = mobility_or_bound(self.table.frame, element)
-        return np.unique(side[(side != 0) & (self.which(f"{element}_change", (GAIN, LOSS)) > 0)])
+        return np.unique(side[(side != 0) & (self.which(col.CHANGE.of(element), (GAIN, LOSS)) > 0)])
 
     def styles(self, element: str) -> np.ndarray:
         """Each row's place in `colours.map_symbols()`."""
-        call, mobility = self.which(f"{element}_change", (UNCHANGED, ASSUMED, GAIN, LOSS)), self.mobility(element)
+        call = self.which(col.CHANGE.of(element), (UNCHANGED, ASSUMED, GAIN, LOSS))
+        mobility, _ = mobility_or_bound(self.table.frame, element)
         changed = np.where(np.isnan(mobility), NOT_JUDGED, np.digitize(mobility, MOBILITY_BREAKS))
-        return np.choose(call, np.broadcast_arrays(NOT_JUDGED, NO_CHANGE, TAKEN_AS_IMMOBILE, changed, changed)).astype(
-            np.uint8
-        )
+        return np.choose(call, [NOT_JUDGED, NO_CHANGE, TAKEN_AS_IMMOBILE, changed, changed]).astype(np.uint8)
 
     def hot_spots(self, element: str) -> np.ndarray:
         """1 in a hot spot of gain, 2 in one of loss, else 0."""
-        return self.which(f"{element}_hot_spot", (GAIN, LOSS))
+        return self.which(col.HOT_SPOT.of(element), (GAIN, LOSS))
 
 
 @dataclass(frozen=True)
@@ -124,7 +122,7 @@ class MapContent:
     samples: Layer | None
     regions: Layer | None
     places: Layer | None  # with shares of serpentine classes
-    surfaces: dict[str, "Surface"]
+    surfaces: dict[str, Surface]
     source: pd.DataFrame  # the table that says how the results were made
 
     @property
@@ -132,9 +130,8 @@ class MapContent:
         return [layer for layer in (self.samples, self.regions, self.places) if layer]
 
     @property
-    def provenance(self) -> dict[str, Any]:
-        tables = (*(layer.table.frame for layer in self.layers), self.source)
-        return {step: settings for table in tables for step, settings in provenance(table).items()}
+    def tables(self) -> list[pd.DataFrame]:
+        return [*(layer.table.frame for layer in self.layers), self.source]
 
     @cached_property
     def elements(self) -> list[str]:
@@ -155,13 +152,12 @@ class MapContent:
         if not self.places:
             return {}
         table = self.places.table
-        total = np.nan_to_num(table.numbers("n_samples"))
-        classes = {name: np.nan_to_num(table.numbers(f"{name}_share")) for name in CLASS_LABELS}
+        total = np.nan_to_num(table.numbers(col.N_SAMPLES))
+        classes = {name: np.nan_to_num(table.numbers(col.SHARE.of(name))) for name in CLASS_LABELS}
         views = {}
         for kind, label in CLASS_LABELS.items():
-            found = (re.fullmatch(rf"({kind[0]}_\d+)_share", str(column)) for column in table.frame)
-            names = cluster_order(match[1] for match in found if match)
-            counts = {name: np.nan_to_num(table.numbers(f"{name}_share")) * total for name in names}
+            names = [name for name in clusters_in(table.frame) if name[0] == kind[0]]
+            counts = {name: np.nan_to_num(table.numbers(col.SHARE.of(name))) * total for name in names}
             if counts and (whole := np.sum(list(counts.values()), axis=0)).any():
                 sectors = {name: count / np.maximum(whole, 1e-9) for name, count in counts.items()}
                 views[kind] = Shares(f"Clusters of {label}", whole.round().astype(int), sectors)
@@ -184,23 +180,23 @@ class MapContent:
 
 
 def gather_content(
-    results: pd.DataFrame, regions: pd.DataFrame | None, surface: "Surface | Iterable[Surface] | None"
+    results: pd.DataFrame, regions: pd.DataFrame | None, surface: Surface | Iterable[Surface] | None
 ) -> MapContent:
-    if regions is not None and not (isinstance(regions, pd.DataFrame) and _is_regions(regions)):
+    if regions is not None and not (isinstance(regions, pd.DataFrame) and is_regions(regions)):
         raise GeoMLError("The regions must be a table that `geoml regions` or summarize_regions made.")
-    if regions is not None and _is_regions(results):
+    if regions is not None and is_regions(results):
         raise GeoMLError("The results are already regions; give the samples' results beside the regions instead.")
     surfaces = list(surface) if isinstance(surface, Iterable) else [] if surface is None else [surface]
-    if not all(hasattr(one, "log_mobility") for one in surfaces):
+    if not all(isinstance(one, Surface) for one in surfaces):
         raise GeoMLError("A surface must come from interpolate_surface or read_surface.")
     if len({one.element for one in surfaces}) < len(surfaces):
         raise GeoMLError("Two of the surfaces are of the same element; give one for each.")
 
-    summary = results if _is_regions(results) else regions
+    summary = results if is_regions(results) else regions
     samples = Layer.of(results) if summary is not results and mobility_elements(results) else None
     areas = Layer.of(summary) if summary is not None and mobility_elements(summary) else None
     places = None
-    if summary is not None and "L_Srp_share" in summary:
+    if summary is not None and col.SHARE.of(col.LOW) in summary:
         places = areas or Layer.of(summary)
     elif is_spots(results):
         places = _localities(results)
@@ -209,21 +205,13 @@ def gather_content(
     return MapContent(samples, areas, places, {one.element: one for one in surfaces}, results)
 
 
-def _is_regions(frame: pd.DataFrame) -> bool:
-    return "n_samples" in frame and "protolith_status" not in frame and not is_spots(frame)
-
-
-def is_spots(frame: pd.DataFrame) -> bool:
-    return "serpentine_class" in frame or "serpentine_label" in frame
-
-
 def _localities(results: pd.DataFrame) -> Layer:
     """Spots summed up by locality. Those without one go by site, or by hexagon if there are only sites, and many."""
     from geoml_backend.spatial.regions import summarize_regions
 
     spots = as_points(results)
-    locality = provenance(results).get("clusters", {}).get("locality") or "locality"
-    labels = np.array(as_names(spots[locality]) if locality in spots else [""] * len(spots), object)
+    locality = record_of(results).clusters.locality or "locality"
+    labels = np.array(as_names(spots[locality]).fillna("") if locality in spots else [""] * len(spots), object)
     longitude, latitude = to_degrees(positions_of(spots))
     unnamed = (labels == "") & ~np.isnan(longitude)
     site, sites = pd.factorize((latitude + 1j * longitude)[unnamed].round(4))
@@ -232,13 +220,13 @@ def _localities(results: pd.DataFrame) -> Layer:
         labels[unnamed] = np.array([f"{at.real:.4f}, {at.imag:.4f}" for at in sites], object)[site]
     if np.isnan(longitude).all():
         raise GeoMLError(_NO_POSITIONS)
-    kept = spots.filter(["serpentine_cluster", "position_uncertainty_km"])
-    kept = kept.assign(serpentine_class=class_used(spots).to_numpy(), locality=labels)
+    kept = spots.filter([col.CLUSTER, col.UNCERTAINTY])
+    kept = kept.assign(**{col.CLASS: class_used(spots).to_numpy()}, locality=labels)
     return Layer.of(summarize_regions(gpd.GeoDataFrame(kept, geometry=spots.geometry.array), by=by))
 
 
 def _known_name(name: str, possible: list[str]) -> str:
-    spelt = {option.casefold(): option for option in (MASS, ALL_CLASSES, *CLASS_LABELS)}
+    spelt = {option.casefold(): option for option in (col.MASS, ALL_CLASSES, *CLASS_LABELS)}
     known = spelt.get(str(name).strip().casefold()) or analyte_named(name)
     if known not in possible:
         raise GeoMLError(f"These results have no {name} to map; choose from {name_some(possible, 60)}.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from string import ascii_lowercase
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -21,9 +20,7 @@ from geoml_backend.figures.maps.content import MapContent, Shares, gather_conten
 from geoml_backend.figures.maps.geography import land
 from geoml_backend.figures.maps.notes import caption, method_notes, view_label
 from geoml_backend.figures.maps.static_map_frame import MapFrame, draw_locator
-
-if TYPE_CHECKING:
-    from geoml_backend.spatial.raster import Surface
+from geoml_backend.spatial.raster import Surface
 
 MAX_PANELS = 24
 _TALLEST_PANEL = 6.5  # inches
@@ -35,16 +32,44 @@ def plot_map(
     results: pd.DataFrame,
     *,
     regions: pd.DataFrame | None = None,
-    surface: "Surface | Iterable[Surface] | None" = None,
+    surface: Surface | Iterable[Surface] | None = None,
     elements: str | Iterable[str] | None = None,
     title: str | None = None,
     note: str | None = None,
     size: Size = None,
 ) -> Figure:
-    """Map the results of either science, or of `summarize_regions`, on an equal-area projection.
+    """Draw a map for a paper, on an equal-area projection.
 
-    `elements` names the panels: elements or `mass`, or for serpentine `L_Srp`, `H_Srp` and `classes`. `regions` and
-    `surface` are drawn under the samples. `note` leads the footnote. `size` is the width and height in inches.
+    Parameters
+    ----------
+    results : pandas.DataFrame
+        The results of either science, or their regions from `summarize_regions`.
+    regions : pandas.DataFrame, optional
+        Regions from `summarize_regions`, to draw under the samples.
+    surface : Surface or list of Surface, optional
+        A surface from `interpolate_surface` to draw under them, or one for each of several elements.
+    elements : str or list of str, optional
+        The panels: elements or `mass`, or for serpentine `L_Srp`, `H_Srp` and `classes`. By default there are up to
+        four.
+    title : str, optional
+        The map's title.
+    note : str, optional
+        Credit or a caveat, which goes in the footnote.
+    size : (float, float), optional
+        The width and height in inches. The default suits a journal page.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The panels, with their legend and a footnote on the method.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> results = gm.mass_transfer(gm.example_survey(60))
+    >>> figure = gm.plot_map(results, elements=["Rb", "Sr"])
+    >>> [panel.get_title("left") for panel in figure.axes[:2]]
+    ['(a) Rb', '(b) Sr']
     """
     content = gather_content(results, regions, surface)
     frame = MapFrame(*content.outline())
@@ -66,9 +91,8 @@ def plot_map(
 
     panel_size = np.array(sheet.panels[0].bbox.size) / figure.dpi * 72
     frame.fit(panel_size, 14 + largest_pie)
-    areas = {
-        id(layer): frame.paths(layer.shapes) for layer in content.layers if layer.shapes is not None
-    }  # projected once for all panels
+    # Projected once for all panels.
+    areas = {id(layer): frame.paths(layer.shapes) for layer in content.layers if layer.shapes is not None}
     most = max([1, *(int(content.shares[name].counts.max()) for name in shown if name not in mobile)])
     for place, (ax, name) in enumerate(zip(sheet.panels, shown, strict=True)):
         frame.draw(ax, label_left=place % columns == 0, label_below=place + columns >= len(shown))
@@ -148,10 +172,8 @@ def _legend(content: MapContent, elements: list[str], shares: list[Shares]) -> L
             style = symbols.symbol_style(symbol)
             look = marks(style["marker"], symbol["outline"], size=6.4 * symbol["size"])
             legend[symbol["label"]] = key(**look | {"markerfacecolor": style["facecolor"], "markeredgewidth": 0.45})
-        mixed = marks("o", INK, size=7) | {"fillstyle": "right", "markeredgewidth": 0.4}
-        legend["Several samples, a sector each"] = key(
-            **mixed | {"markerfacecolor": colours.MOBILITY_COLOURS[-2], "markerfacecoloralt": GREY}
-        )
+        halves = {"fillstyle": "right", "markerfacecolor": colours.MOBILITY_COLOURS[-2], "markerfacecoloralt": GREY}
+        legend["Several samples, a sector each"] = key(**marks("o", INK, size=7, markeredgewidth=0.4) | halves)
         for kind, (call, colour) in enumerate(zip(("gain", "loss"), symbols.HOT_SPOT_COLOURS, strict=True), 1):
             if any((layer.hot_spots(name) == kind).any() for name in elements):
                 legend[f"Hot spot of {call}"] = key(**marks("o", colour, size=9) | {"markeredgewidth": 0})

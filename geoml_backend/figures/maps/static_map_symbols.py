@@ -1,6 +1,6 @@
 """Samples, regions, surfaces and pies on a static map. Sizes are in points."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,16 +9,8 @@ from matplotlib.collections import LineCollection, PathCollection, PolyCollectio
 from matplotlib.colors import to_rgba_array
 from matplotlib.path import Path
 
-from geoml_backend.figures.common.colours import (
-    AREA_FILLS,
-    NO_CHANGE,
-    NOT_JUDGED,
-    SECTOR_ORDER,
-    cluster_colour,
-    colour_scheme,
-    map_symbols,
-    pie_growth,
-)
+from geoml_backend.figures.common import colours
+from geoml_backend.figures.common.colours import AREA_FILLS, NO_CHANGE, NOT_JUDGED, SECTOR_ORDER
 from geoml_backend.figures.common.labels import plain, shortened
 from geoml_backend.figures.common.sheet import text_width
 from geoml_backend.figures.common.style import INK, MUTED, NOTE_SIZE
@@ -26,11 +18,9 @@ from geoml_backend.figures.common.symbols import MAX_VECTOR_POINTS
 from geoml_backend.figures.maps.content import Layer, Shares
 from geoml_backend.figures.maps.geography import surface_styles
 from geoml_backend.figures.maps.static_map_frame import MapFrame
+from geoml_backend.spatial.raster import Surface
 
-if TYPE_CHECKING:
-    from geoml_backend.spatial.raster import Surface
-
-HOT_SPOT_COLOURS = [f"{colour_scheme()['hot_spots'][call]}55" for call in ("gain", "loss")]
+HOT_SPOT_COLOURS = [f"{colours.colour_scheme()['hot_spots'][call]}55" for call in ("gain", "loss")]
 _MARKERS = {"circle": "o", "square": "s", "cross": "x"}
 _FILLS = to_rgba_array([*AREA_FILLS, "none", "none"])
 _MOST_PIES_MOVED, _MOST_SAMPLES_MOVED, _MOST_NAMED = 400, 60, 15
@@ -44,18 +34,17 @@ def draw_samples(
     ax: Axes, frame: MapFrame, layer: Layer, element: str, radius: float, zorder: float, *, named: bool = False
 ) -> None:
     """Samples that would hide one another become one pie, with a sector for each one that was judged."""
-    symbols, styles = map_symbols(), layer.styles(element)
+    symbols, styles = colours.map_symbols(), layer.styles(element)
     xy = np.column_stack(frame.project(layer.longitude, layer.latitude))
     group = _crowds(xy / frame.point, radius)
     members = np.bincount(group)
     centres = np.column_stack([np.bincount(group, axis) / members for axis in xy.T])
-    per_doubling, most = pie_growth(len(xy))
+    per_doubling, most = colours.pie_growth(len(xy))
     judged = np.bincount(group, styles <= NO_CHANGE)
     radii = radius * np.minimum(1 + per_doubling * np.log2(np.maximum(judged, 1)), most)
     # Where symbols fill much of the panel, moving them would spread the survey out.
-    if len(members) <= _MOST_SAMPLES_MOVED and np.sum((radii * frame.point) ** 2) < 0.02 * np.prod(
-        frame.high - frame.low
-    ):
+    is_sparse = np.sum((radii * frame.point) ** 2) < 0.02 * np.prod(frame.high - frame.low)
+    if len(members) <= _MOST_SAMPLES_MOVED and is_sparse:
         centres = _make_way(ax, frame, centres, radii * frame.point)
     if named and len(members) == len(xy) <= _MOST_NAMED:
         _name_places(ax, frame, layer.names, centres[group], radii[group])
@@ -74,11 +63,9 @@ def draw_samples(
     for style in range(NOT_JUDGED, NO_CHANGE - 1, -1):
         if (these := first == style).any():
             symbol = symbols[style]
-            edge: dict[str, Any] = {} if symbol["shape"] == "cross" else {"edgecolor": symbol["outline"]}
-            sizes = (2 * radii[these] * symbol["size"]) ** 2
-            ax.scatter(
-                x[these], y[these], sizes, linewidths=0.45, zorder=zorder, **symbol_style(symbol), **edge, **many
-            )
+            edge = None if symbol["shape"] == "cross" else symbol["outline"]
+            look = {"edgecolor": edge, "linewidths": 0.45, "zorder": zorder, **symbol_style(symbol), **many}
+            ax.scatter(x[these], y[these], (2 * radii[these] * symbol["size"]) ** 2, **look)
     these, fills = first < NO_CHANGE, [symbols[style]["fill"] for style in SECTOR_ORDER]
     _draw_pies(ax, centres[these], radii[these] * frame.point, sectors[these], fills, zorder + 0.1)
 
@@ -100,7 +87,7 @@ def _crowds(points: np.ndarray, radius: float) -> np.ndarray:
 
 
 def _draw_pies(
-    ax: Axes, centres: np.ndarray, radii: np.ndarray, amounts: np.ndarray, colours: list[str], zorder: float
+    ax: Axes, centres: np.ndarray, radii: np.ndarray, amounts: np.ndarray, fills: list[str], zorder: float
 ) -> None:
     """One collection of sectors and rims, pie after pie, with the small pies on top."""
     order = np.argsort(-radii, kind="stable")
@@ -111,11 +98,11 @@ def _draw_pies(
     pie, sector = np.nonzero(ends > starts)
     angles = 2 * np.pi * np.linspace(starts[pie, sector], ends[pie, sector], 40, axis=1)
     arcs = centres[pie, None] + radii[pie, None, None] * np.stack([np.sin(angles), np.cos(angles)], axis=-1)
-    is_rim = sector == len(colours)
+    is_rim = sector == len(fills)
     apexes = np.where(is_rim[:, None], arcs[:, 0], centres[pie])
     collection = PolyCollection(
         np.concatenate([apexes[:, None], arcs], axis=1),  # type: ignore[arg-type]
-        facecolors=to_rgba_array([*colours, "none"])[sector],
+        facecolors=to_rgba_array([*fills, "none"])[sector],
         edgecolors=to_rgba_array(["none", INK])[is_rim.astype(int)],
         linewidths=0.4,
         zorder=zorder,
@@ -125,7 +112,7 @@ def _draw_pies(
 
 
 def draw_areas(ax: Axes, paths: list[Path], styles: np.ndarray | None) -> None:
-    """Regions in their styles' colours, or as outlines."""
+    """Regions in their styles' fills, or as outlines."""
     fills = "none" if styles is None else _FILLS[styles]
     many = len(paths) > MAX_VECTOR_POINTS
     areas = PathCollection(paths, facecolors=fills, edgecolors="#888888", linewidths=0.1 if many else 0.3, zorder=2)
@@ -133,7 +120,7 @@ def draw_areas(ax: Axes, paths: list[Path], styles: np.ndarray | None) -> None:
     ax.add_collection(areas, autolim=False)
 
 
-def draw_surface(ax: Axes, frame: MapFrame, surface: "Surface") -> None:
+def draw_surface(ax: Axes, frame: MapFrame, surface: Surface) -> None:
     pixel = frame.point / 3
     x = np.arange(frame.low[0] + pixel / 2, frame.high[0], pixel)
     y = np.arange(frame.low[1] + pixel / 2, frame.high[1], pixel)
@@ -154,10 +141,10 @@ def draw_shares(ax: Axes, frame: MapFrame, places: Layer, shares: Shares, radii:
     xy = np.column_stack(frame.project(places.longitude, places.latitude))
     held = shares.counts > 0
     ax.scatter(xy[~held, 0], xy[~held, 1], 5, "white", edgecolors=MUTED, linewidths=0.45, zorder=3)
-    reach = radii[held] * frame.point
-    centres = _make_way(ax, frame, xy[held], reach)
+    radii_on_map = radii[held] * frame.point
+    centres = _make_way(ax, frame, xy[held], radii_on_map)
     amounts = np.column_stack(list(shares.sectors.values()))[held]
-    _draw_pies(ax, centres, reach, amounts, [cluster_colour(name) for name in shares.sectors], 4)
+    _draw_pies(ax, centres, radii_on_map, amounts, [colours.cluster_colour(name) for name in shares.sectors], 4)
     if len(xy) <= _MOST_NAMED and places.shapes is None:
         xy[held] = centres
         _name_places(ax, frame, places.names, xy, np.where(held, radii, 1))
@@ -184,10 +171,8 @@ def _moved_apart(places: np.ndarray, radii: np.ndarray, frame: MapFrame) -> np.n
         if (overlap := np.maximum(needed - distance, 0)).max() < 0.1 * frame.point:
             break
         at += 0.6 * (apart / distance * overlap * yielding).sum(axis=1)
-        at = np.clip(np.column_stack([at.real, at.imag]), frame.low + radii[:, None], frame.high - radii[:, None]) @ (
-            1,
-            1j,
-        )
+        at.real = np.clip(at.real, frame.low[0] + radii, frame.high[0] - radii)
+        at.imag = np.clip(at.imag, frame.low[1] + radii, frame.high[1] - radii)
     return np.column_stack([at.real, at.imag])
 
 

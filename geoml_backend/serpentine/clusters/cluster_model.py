@@ -8,9 +8,9 @@ import pandas as pd
 
 from geoml_backend.files import FilePath
 from geoml_backend.model_file import Format, read_model
+from geoml_backend.results.columns import OXIDES
 from geoml_backend.serpentine.clusters.log_ratios import LogRatioSpace, without_rounding
 from geoml_backend.serpentine.clusters.partition import Partition, best_k, fit_partition, score_each_k, stability
-from geoml_backend.serpentine.columns import OXIDES
 
 _MOST_FITTED_SPOTS = 10_000
 _SUBSTITUENTS = [OXIDES.index(name) for name in ("TiO2", "Al2O3", "Cr2O3", "FeOT", "MnO", "NiO")]

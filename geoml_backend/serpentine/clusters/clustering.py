@@ -2,6 +2,7 @@
 
 from numbers import Integral
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -9,13 +10,15 @@ import pandas as pd
 from geoml_backend.errors import GeoMLError, warn
 from geoml_backend.files import FilePath
 from geoml_backend.model_file import check_model_output
-from geoml_backend.results import record_step
+from geoml_backend.results import columns as col
+from geoml_backend.results.captions import with_results
+from geoml_backend.results.record import ClustersRun
 from geoml_backend.serpentine.classification import classify_serpentine
 from geoml_backend.serpentine.clusters.cluster_model import ClassClusters, fit_clusters, read_clusters, write_clusters
 from geoml_backend.serpentine.clusters.partition import METHODS
-from geoml_backend.serpentine.columns import CLASSES, CLUSTER_COLUMNS, COMPONENT_COLUMNS, NOT_SERPENTINE, with_columns
 from geoml_backend.serpentine.formula import analyses_of
-from geoml_backend.serpentine.labels import class_codes, locality_column, place_names, read_labels
+from geoml_backend.serpentine.labels import class_codes, read_labels
+from geoml_backend.tables.groups import locality_column, place_names
 from geoml_backend.tables.standard import standardize
 
 ZEROS = ("below_detection", "paper")
@@ -35,16 +38,42 @@ def cluster_serpentine(
     clusters: FilePath | None = None,
     save_clusters: FilePath | None = None,
 ) -> pd.DataFrame:
-    """Add `serpentine_cluster` and the three principal components in which the clusters were found.
+    """Find compositional clusters within each serpentine class.
 
     Spots that have neither a class nor a `class_column` are classified first.
 
-    locality: column of localities, by default one so headed; those with under 10 analyses do not shape the clusters.
-    class_column: the user's own labels, which take the place of the predicted class and give `serpentine_label`.
-    k: clusters in each class; by default from the silhouette, or one where the spots are uniform.
-    method: "kmeans" or "mixture" (Gaussian).
-    zeros: "below_detection" imputes them; "paper" replaces them by 0.0001, as Ji et al. do.
-    clusters, save_clusters: a file of fitted clusters to apply, or to write.
+    Parameters
+    ----------
+    spots : pandas.DataFrame
+        Oxide analyses, or the results of `classify_serpentine`.
+    locality : str, optional
+        The column of localities, by default one so headed. Those with under 10 analyses do not shape the clusters.
+    class_column : str, optional
+        A column of your own labels, which take the place of the predicted class and give `serpentine_label`.
+    k : int, optional
+        The number of clusters in each class. By default it comes from the silhouette, or is one where the spots are
+        uniform.
+    method : {"kmeans", "mixture"}, default "kmeans"
+        K-means, or a Gaussian mixture.
+    zeros : {"below_detection", "paper"}, default "below_detection"
+        Whether zeros are imputed, or replaced by 0.0001 as Ji et al. do.
+    clusters : path, optional
+        A file of saved clusters, to apply in place of fitting new ones.
+    save_clusters : path, optional
+        A file to write the fitted clusters to.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A new frame with the same index, order and CRS. It adds `serpentine_cluster`, and the three principal components
+        in which the clusters were found.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> spots = gm.cluster_serpentine(gm.example_spots(96), k=2)
+    >>> spots["serpentine_cluster"].cat.categories.tolist()
+    ['L_1', 'L_2', 'H_1', 'H_2']
     """
     _check_options(k, method, zeros)
     if clusters is not None and (k, method, zeros) != (None, METHODS[0], ZEROS[0]):
@@ -52,8 +81,8 @@ def cluster_serpentine(
     if save_clusters is not None:
         check_model_output(save_clusters)
     labels = None if class_column is None else read_labels(spots, class_column)
-    results = standardize(spots.drop(columns=list(CLUSTER_COLUMNS), errors="ignore"))
-    if labels is None and "serpentine_class" not in results:
+    results = standardize(spots.drop(columns=col.made_by("clusters"), errors="ignore"))
+    if labels is None and col.CLASS not in results:
         results = classify_serpentine(results)
     locality = locality_column(results, locality)
     analyses = analyses_of(results)
@@ -64,8 +93,8 @@ def cluster_serpentine(
 
     fitted: dict[str, ClassClusters] = {} if clusters is None else read_clusters(clusters)
     names: list[str] = []
-    codes, components = np.full(len(results), -1), np.full((len(results), len(COMPONENT_COLUMNS)), np.nan)
-    for code, name in enumerate(CLASSES):
+    codes, components = np.full(len(results), -1), np.full((len(results), len(col.COMPONENTS)), np.nan)
+    for code, name in enumerate(col.CLASSES):
         rows = np.flatnonzero(classes == code)
         if not len(rows):
             continue
@@ -85,24 +114,22 @@ def cluster_serpentine(
         components[rows, : points.shape[1]] = points
         names += [f"{name[0]}_{number + 1}" for number in range(len(fitted[name].partition.centres))]
 
-    added = {"serpentine_cluster": pd.Categorical.from_codes(codes, names)}
+    added = {col.CLUSTER: pd.Categorical.from_codes(codes, names)}
     if labels is not None:
-        added["serpentine_label"] = pd.Categorical.from_codes(np.where(trusted, classes, -1), CLASSES)
-    results = with_columns(results, added | dict(zip(COMPONENT_COLUMNS, components.T, strict=True)))
-    record_step(
-        results,
-        "clusters",
+        added[col.LABEL] = pd.Categorical.from_codes(np.where(trusted, classes, -1), col.CLASSES)
+    added |= dict(zip(col.COMPONENTS, components.T, strict=True))
+    run = ClustersRun(
         locality=locality,
         class_column=class_column,
         zeros="paper" if any(kept.space.paper_zeros for kept in fitted.values()) else ZEROS[0],
         applied=None if clusters is None else Path(clusters).name,
-        classes={name: kept.report for name, kept in fitted.items()},
+        classes={name: cast(Any, kept.report) for name, kept in fitted.items()},
     )
     if save_clusters is not None:
         if not fitted:
             raise GeoMLError("There are too few spots to fit any clusters, so none can be saved.")
         write_clusters(save_clusters, fitted)
-    return results
+    return with_results(results, added, clusters=run)
 
 
 def _check_options(k: int | None, method: str, zeros: str) -> None:
@@ -116,12 +143,12 @@ def _check_options(k: int | None, method: str, zeros: str) -> None:
 
 def _classes(results: pd.DataFrame, labels: pd.Categorical | None) -> tuple[np.ndarray, np.ndarray]:
     """Each spot's class code, and whether it may shape clusters: beside the user's labels, predictions may not."""
-    predicted = class_codes(results["serpentine_class"]) if "serpentine_class" in results else np.full(len(results), -1)
+    predicted = class_codes(results[col.CLASS]) if col.CLASS in results else np.full(len(results), -1)
     if labels is None:
         return predicted, predicted >= 0
     classes = np.where(labels.codes >= 0, labels.codes, predicted)
-    if "serpentine_status" in results:
-        refused = results["serpentine_status"].isin([NOT_SERPENTINE]).to_numpy() & (classes >= 0)
+    if col.SERPENTINE_STATUS in results:
+        refused = results[col.SERPENTINE_STATUS].isin([col.NOT_SERPENTINE]).to_numpy() & (classes >= 0)
         if refused.any():
             warn(f"{refused.sum():,} labelled spots do not have serpentine's composition and were not clustered.")
         classes[refused] = -1

@@ -9,7 +9,7 @@ import numpy as np
 
 from geoml_backend.files import FilePath
 from geoml_backend.model_file import Format, read_model
-from geoml_backend.serpentine.columns import OXIDES
+from geoml_backend.results.columns import OXIDES
 from geoml_backend.serpentine.crystal_chemistry import NORMALISED_TOTALS, TYPICAL_TOTAL, antigorite_log_odds
 from geoml_backend.serpentine.formula import Analyses, structural_formula
 

@@ -7,12 +7,13 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 
 from geoml_backend.errors import GeoMLError, warn
-from geoml_backend.serpentine.columns import CLASSES, OXIDES
+from geoml_backend.results.columns import CLASSES, OXIDES
 from geoml_backend.serpentine.formula import analyses_of, is_mostly, is_whole_rock
-from geoml_backend.serpentine.labels import find_label_column, locality_column, place_names, read_labels
+from geoml_backend.serpentine.labels import find_label_column, read_labels
 from geoml_backend.serpentine.learning.boosting import GRIDS, Labelled, search_settings
 from geoml_backend.serpentine.learning.scoring import learning_curve, split_scores, unseen_scores
 from geoml_backend.serpentine.learning.trained import MATERIALS, TrainedClassifier, model_inputs, training_range
+from geoml_backend.tables.groups import locality_column, place_names
 from geoml_backend.tables.standard import standardize
 
 FEWEST_PER_CLASS = 10

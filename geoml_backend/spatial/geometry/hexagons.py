@@ -9,7 +9,7 @@ from geoml_backend.spatial.geometry.globe import RADIUS_KM, polygons_from_rings,
 # Cell centres form a triangular lattice, with three coordinates of constant sum. These are a cell's corners in it.
 _CORNERS = np.array([(1, 1, -2), (-1, 2, -1), (-2, 1, 1), (-1, -1, 2), (1, -2, 1), (2, -1, -1)]) / 3
 # A side is drawn in more steps the more degrees of longitude its cell spans, since it then curves on most maps.
-_STEPS_BEYOND_DEGREES = {8: 1.0, 64: 20.0}
+_STEPS, _SPAN_BREAKS = np.array([1, 8, 64]), (1.0, 20.0)
 
 
 def hexagons(positions: np.ndarray, cell_km: float, crs: pyproj.CRS) -> tuple[np.ndarray, np.ndarray]:
@@ -18,9 +18,7 @@ def hexagons(positions: np.ndarray, cell_km: float, crs: pyproj.CRS) -> tuple[np
     grid = _WorldGrid(positions, cell_km) if plane is None else _RegionalGrid(positions, cell_km, plane)
     longitude, latitude = grid.rings(np.arange(grid.cell.max() + 1), 1)
     span = np.ptp(np.unwrap(longitude, period=360), axis=1)
-    steps = np.ones(len(span), int)
-    for finer, degrees in _STEPS_BEYOND_DEGREES.items():
-        steps[span > degrees] = finer
+    steps = _STEPS[np.digitize(span, _SPAN_BREAKS, right=True)]
     outlines = np.empty(len(span), object)
     for count in np.unique(steps):
         cells = np.flatnonzero(steps == count)

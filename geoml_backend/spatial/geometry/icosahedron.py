@@ -12,13 +12,8 @@ from geoml_backend.spatial.geometry.globe import dot, unit
 
 _GOLDEN = (1 + np.sqrt(5)) / 2
 _VERTICES = unit(np.array([np.roll((0, a, b), k) for a in (-1, 1) for b in (-_GOLDEN, _GOLDEN) for k in range(3)]))
-_FACES = np.array(
-    [
-        face
-        for face in combinations(range(12), 3)
-        if all(_VERTICES[a] @ _VERTICES[b] > 0 for a, b in combinations(face, 2))
-    ]
-)
+_ADJACENT = _VERTICES @ _VERTICES.T > 0
+_FACES = np.array([face for face in combinations(range(12), 3) if _ADJACENT[np.ix_(face, face)].all()])
 _CENTRES = unit(_VERTICES[_FACES].sum(axis=1))
 # For each edge, the sum of the numbers of the two vertices that face each other across it.
 _FACING = np.zeros((12, 12), int)

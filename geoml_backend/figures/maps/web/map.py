@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import folium
 import pandas as pd
@@ -12,14 +12,13 @@ import xyzservices
 
 from geoml_backend.errors import GeoMLError
 from geoml_backend.figures.common.colours import AREA_FILLS, SECTOR_ORDER, colour_scheme, map_symbols
-from geoml_backend.figures.maps.content import gather_content, is_spots
+from geoml_backend.figures.maps.content import gather_content
 from geoml_backend.figures.maps.geography import land, middle_longitude, near
 from geoml_backend.figures.maps.notes import caption, method_notes
 from geoml_backend.figures.maps.web import payload
 from geoml_backend.figures.maps.web.page import ResultLayers
-
-if TYPE_CHECKING:
-    from geoml_backend.spatial.raster import Surface
+from geoml_backend.results import is_spots
+from geoml_backend.spatial.raster import Surface
 
 MAX_SAMPLES = 300_000
 # These need no key and no Referer, which a file on disk cannot send; OpenStreetMap's and CARTO's tiles do.
@@ -34,19 +33,46 @@ def web_map(
     results: pd.DataFrame,
     *,
     regions: pd.DataFrame | None = None,
-    surface: "Surface | Iterable[Surface] | None" = None,
+    surface: Surface | Iterable[Surface] | None = None,
     element: str | None = None,
     title: str | None = None,
     note: str | None = None,
     m: folium.Map | None = None,
 ) -> folium.Map:
-    """Map the results of either science, or of `summarize_regions`. `.save()` writes one file that opens offline.
+    """Make an interactive map of results.
 
-    `regions` and `surface` (one, or one for each of several elements) become further layers. `element` is the one
-    shown first. `note` goes under the title, for credit or caveats. `m` is a map of your own to draw on; it keeps its
-    base maps, and its view if you gave it a location.
+    The page holds the names, positions, depths, analyses and results that it shows, and no other column.
 
-    The file holds the names, positions, depths, analyses and results that it shows, and no other column.
+    Parameters
+    ----------
+    results : pandas.DataFrame
+        The results of either science, or their regions from `summarize_regions`.
+    regions : pandas.DataFrame, optional
+        Regions from `summarize_regions`, to draw under the samples.
+    surface : Surface or list of Surface, optional
+        A surface from `interpolate_surface` to draw under them, or one for each of several elements.
+    element : str, optional
+        What is shown first: an element or `mass`, or for serpentine `L_Srp`, `H_Srp` or `classes`.
+    title : str, optional
+        The map's title.
+    note : str, optional
+        Credit or a caveat, which goes under the title.
+    m : folium.Map, optional
+        A map of your own to draw on. It keeps its base maps, and its view if you gave it a location.
+
+    Returns
+    -------
+    folium.Map
+        Its `save` writes one file that opens offline.
+
+    Examples
+    --------
+    >>> import geoml_backend as gm
+    >>> results = gm.mass_transfer(gm.example_survey(60))
+    >>> page = gm.web_map(results, element="Sr", note="Mapped in 2024")
+    >>> page.save("map.html")
+    >>> "Mapped in 2024" in page.get_root().render()
+    True
     """
     if m is not None and not isinstance(m, folium.Map):
         raise GeoMLError("`m` must be a folium.Map.")
@@ -83,18 +109,10 @@ def web_map(
 
 @cache
 def _backdrop() -> dict[str, Any]:
-    providers = {name: xyzservices.providers.query_name(source) for name, source in _BASE_MAPS.items()}
-    return {
-        "land": [
-            [shapely.get_coordinates(ring).round(2).tolist() for ring in shapely.get_rings(part)] for part in land()
-        ],
-        "baseMaps": [
-            {
-                "name": name,
-                "url": provider.build_url(),
-                "attribution": provider.html_attribution,
-                "maxNativeZoom": provider.get("max_zoom", 17),
-            }
-            for name, provider in providers.items()
-        ],
-    }
+    coasts = [[shapely.get_coordinates(ring).round(2).tolist() for ring in shapely.get_rings(part)] for part in land()]
+    base_maps = []
+    for name, source in _BASE_MAPS.items():
+        provider = xyzservices.providers.query_name(source)
+        tiles = {"name": name, "url": provider.build_url(), "attribution": provider.html_attribution}
+        base_maps.append(tiles | {"maxNativeZoom": provider.get("max_zoom", 17)})
+    return {"land": coasts, "baseMaps": base_maps}

@@ -4,7 +4,7 @@ import json
 import re
 import zlib
 from base64 import b64encode
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,26 +14,24 @@ from geoml_backend.chemistry.elements import unit_of
 from geoml_backend.chemistry.reference import PRIMITIVE_MANTLE
 from geoml_backend.figures.common.colours import CLASS_LABELS, cluster_colour, pie_growth, pie_key
 from geoml_backend.figures.common.labels import analyte_label
-from geoml_backend.figures.maps.content import MASS, Layer, MapContent
+from geoml_backend.figures.maps.content import Layer, MapContent
 from geoml_backend.figures.maps.geography import middle_longitude, near, shapes_near, surface_outline, surface_styles
 from geoml_backend.figures.maps.notes import view_label
 from geoml_backend.progress import track
-from geoml_backend.results import AT_LEAST, AT_MOST, CHANGES, REE_KINK, mobility_or_bound
-from geoml_backend.tables.positions.locating import UNCERTAINTY
-
-if TYPE_CHECKING:
-    from geoml_backend.spatial.raster import Surface
+from geoml_backend.results import AT_LEAST, AT_MOST, CHANGES, mobility_or_bound
+from geoml_backend.results import columns as col
+from geoml_backend.spatial.raster import Surface
 
 BLOCK_ROWS = 1024
-_REGION_FIELDS = ("flags", "mobility", "mobility_lo", "mobility_hi")
-_SAMPLE_FIELDS = (*_REGION_FIELDS, "measured", "protolith", "protolith_lo", "protolith_hi")
+_REGION_FIELDS = ("flags", *col.MOBILITY_RANGE)
+_SAMPLE_FIELDS = (*_REGION_FIELDS, "measured", *col.PROTOLITH_RANGE)
 _FACTS = {
-    "n_samples": "Samples",
-    "protolith_status": "Status",
-    "immobile_used": "Inputs",
-    REE_KINK: "Left out as off the rare-earth pattern",
-    "fresh_used": "Fresh samples",
-    UNCERTAINTY: "Position known to (km)",
+    col.N_SAMPLES: "Samples",
+    col.PROTOLITH_STATUS: "Status",
+    col.IMMOBILE_USED: "Inputs",
+    col.REE_KINK: "Left out as off the rare-earth pattern",
+    col.FRESH_USED: "Fresh samples",
+    col.UNCERTAINTY: "Position known to (km)",
 }
 _SURFACE_PIXELS = 900
 
@@ -70,7 +68,7 @@ def table_payload(layer: Layer, middle: float, *, is_samples: bool) -> dict[str,
     if depth:
         depths = _fact(layer, depth, zero="0")
         names = np.where(depths == "", names, names + f" ({depth}: " + depths + ")")
-    counts = [] if is_samples else [np.nan_to_num(layer.table.numbers(f"{name}_n")) for name in layer.elements]
+    counts = [] if is_samples else [np.nan_to_num(layer.table.numbers(col.N_USED.of(name))) for name in layer.elements]
 
     def block(start: int) -> dict[str, str]:
         part, rows = numbers[..., start : start + BLOCK_ROWS], order[start : start + BLOCK_ROWS]
@@ -100,13 +98,13 @@ def table_payload(layer: Layer, middle: float, *, is_samples: bool) -> dict[str,
 
 def _element_fields(layer: Layer, element: str, is_samples: bool) -> np.ndarray:
     table = layer.table
-    values = [layer.mobility(element, end) for end in ("", "_lo", "_hi")]
-    _, side = mobility_or_bound(table.frame, element)
+    mobility, side = mobility_or_bound(table.frame, element)
+    values = [mobility, table.numbers(col.MOBILITY_LO.of(element)), table.numbers(col.MOBILITY_HI.of(element))]
     if is_samples:
         measured, sides = table.measured([element])
         side = np.where(side, side, sides[:, 0])
-        values += [measured[:, 0], *(table.numbers(f"{element}_protolith{end}") for end in ("", "_lo", "_hi"))]
-    flags = layer.which(f"{element}_change", CHANGES) + 8 * (side == AT_MOST) + 16 * (side == AT_LEAST)
+        values += [measured[:, 0], *(table.numbers(suffix.of(element)) for suffix in col.PROTOLITH_RANGE)]
+    flags = layer.which(col.CHANGE.of(element), CHANGES) + 8 * (side == AT_MOST) + 16 * (side == AT_LEAST)
     return np.vstack([flags.astype(np.uint16), *map(to_shorts, values)])
 
 
@@ -119,13 +117,13 @@ def _depth_column(frame: pd.DataFrame) -> str | None:
 def _fact(layer: Layer, column: str, zero: str = "") -> np.ndarray:
     """A column as short texts, empty where it has nothing to say."""
     codes, values = pd.factorize(layer.table.frame[column])
-    if column == UNCERTAINTY:  # itself a rough figure
+    if column == col.UNCERTAINTY:  # itself a rough figure
         values = [float(f"{value:.2g}") for value in pd.to_numeric(values, errors="coerce").fillna(0)]
     texts = [
         value.replace("_", " ").replace(",", ", ") if isinstance(value, str) else f"{value:.7g}" if value else zero
         for value in values
     ]
-    return np.array([*("" if text == "ok" else text for text in texts), ""], object)[codes]
+    return np.array([*("" if text == col.OK else text for text in texts), ""], object)[codes]
 
 
 def _shapes(layer: Layer, middle: float) -> str | None:
@@ -150,9 +148,7 @@ def pies_payload(content: MapContent, middle: float) -> dict[str, Any] | None:
 
 def views_payload(content: MapContent) -> list[dict[str, Any]]:
     """The entries of the selector."""
-    views: list[dict[str, Any]] = [
-        {"key": name, "element": name, "label": view_label(name)} for name in content.elements
-    ]
+    views: list[dict] = [{"key": name, "element": name, "label": view_label(name)} for name in content.elements]
     for key, shares in content.shares.items():
         sectors = [
             {
@@ -171,15 +167,15 @@ def elements_payload(content: MapContent) -> dict[str, Any]:
     return {
         name: {
             "label": view_label(name),
-            "name": view_label(name) if name == MASS else analyte_label(name),
-            "unit": "" if name == MASS else unit_of(name),
+            "name": view_label(name) if name == col.MASS else analyte_label(name),
+            "unit": "" if name == col.MASS else unit_of(name),
             "mantle": PRIMITIVE_MANTLE.get(name),
         }
         for name in content.elements
     }
 
 
-def surface_payload(surface: "Surface", middle: float) -> dict[str, Any]:
+def surface_payload(surface: Surface, middle: float) -> dict[str, Any]:
     """The surface's styles on a grid that is regular in Web Mercator, as Leaflet stretches an image."""
     longitude, latitude = surface_outline(surface)
     longitude = near(longitude, near(np.array(middle_longitude(longitude)), middle))

@@ -1,0 +1,98 @@
+"""Every column that GeoML adds to a table, declared once with its readable alias and the step that makes it."""
+
+from collections.abc import Iterable
+
+from geoml_backend.chemistry.elements import ANALYTES, unit_of
+
+ALIASES: dict[str, str] = {}
+_STEPS: dict[str, str] = {}
+
+MASS = "mass"  # the rock's own gain or loss, which is pooled and mapped as an element's is
+OK, TOO_FEW_INPUTS, OUTSIDE_REFERENCE = "ok", "too_few_inputs", "outside_reference"
+UNCERTAIN, NOT_SERPENTINE = "uncertain", "not_serpentine"
+CLASSES = LOW, HIGH = "L_Srp", "H_Srp"
+CLUSTERS = tuple(f"{name[0]}_{number}" for name in CLASSES for number in range(1, 100))
+# The eight oxides of Ji et al., and the cation of each.
+OXIDES = ("SiO2", "TiO2", "Al2O3", "Cr2O3", "FeOT", "MnO", "NiO", "MgO")
+CATIONS = ("Si", "Ti", "Al", "Cr", "Fe", "Mn", "Ni", "Mg")
+
+
+class Suffix(str):
+    """The ending of a family of columns, one for each element, cation or cluster."""
+
+    def of(self, subject: str) -> str:
+        """`MOBILITY_LO.of("Rb")` is `Rb_mobility_lo`. The mobility of the whole rock is called its mass ratio."""
+        return f"{subject}_{self}".replace("mass_mobility", "mass_ratio")
+
+    def subjects(self, names: Iterable[str]) -> list[str]:
+        """The subjects that have such a column among `names`, in the order of those columns."""
+        return [name.removesuffix(f"_{self}") for name in names if name in ALIASES and name.endswith(f"_{self}")]
+
+
+def _column(step: str, name: str, alias: str) -> str:
+    ALIASES[name], _STEPS[name] = alias, step
+    return name
+
+
+def _family(step: str, suffix: str, alias: str, subjects: Iterable[str] = ANALYTES) -> Suffix:
+    for subject in subjects:
+        _column(step, Suffix(suffix).of(subject), alias.format(subject, unit=unit_of(subject)))
+    return Suffix(suffix)
+
+
+def made_by(*steps: str) -> list[str]:
+    return [name for name, step in _STEPS.items() if step in steps]
+
+
+DETECTION_LIMIT = _family("reading", "detection_limit", "{} detection limit ({unit})")
+UPPER_LIMIT = _family("reading", "upper_limit", "{} upper limit of the method ({unit})")
+UNCERTAINTY = _column("reading", "position_uncertainty_km", "Position uncertainty (km)")
+NOTE = _column("note", "geoml_note", "Note on the data")
+
+PROTOLITH_STATUS = _column("protolith", "protolith_status", "Protolith status")
+REFERENCE_USED = _column("protolith", "reference_used", "Reference rocks")
+IMMOBILE_USED = _column("protolith", "immobile_used", "Immobile elements used")
+REE_KINK = _column("protolith", "ree_kink", "Off the rare-earth pattern")
+FRESH_USED = _column("protolith", "fresh_used", "Fresh samples used")
+ANCHORED = _column("protolith", "anchored_by_fresh", "Anchored by fresh samples")  # where there is no `fresh_used`
+LIKELY_SETTING = _column("protolith", "likely_setting", "Likely setting")
+P_LIKELY_SETTING = _column("protolith", "p_likely_setting", "Probability of that setting")
+MASS_RATIO = _column("protolith", "mass_ratio", "Rock mass (now ÷ protolith)")
+MASS_RATIO_LO = _column("protolith", "mass_ratio_lo", "Rock mass, 90% low")
+MASS_RATIO_HI = _column("protolith", "mass_ratio_hi", "Rock mass, 90% high")
+MASS_CHANGE = _column("protolith", "mass_change", "Rock mass gain or loss")
+PROTOLITH = _family("protolith", "protolith", "{} in protolith ({unit})")
+PROTOLITH_LO = _family("protolith", "protolith_lo", "{} in protolith, 90% low ({unit})")
+PROTOLITH_HI = _family("protolith", "protolith_hi", "{} in protolith, 90% high ({unit})")
+MOBILITY = _family("protolith", "mobility", "{} mobility (now ÷ protolith)")
+MOBILITY_LO = _family("protolith", "mobility_lo", "{} mobility, 90% low")
+MOBILITY_HI = _family("protolith", "mobility_hi", "{} mobility, 90% high")
+MOBILITY_AT_MOST = _family("protolith", "mobility_bound", "{} mobility, at most")
+MOBILITY_AT_LEAST = _family("protolith", "mobility_at_least", "{} mobility, at least")
+CHANGE = _family("protolith", "change", "{} gain or loss")
+GRAMS_GAINED = _family("protolith", "g_per_100g", "{} gained (g per 100 g of protolith)")
+
+CLASS = _column("serpentine", "serpentine_class", "Serpentine class")
+P_ANTIGORITE = _column("serpentine", "p_antigorite", "Probability of antigorite")
+SERPENTINE_STATUS = _column("serpentine", "serpentine_status", "Serpentine status")
+SERPENTINE_REASON = _column("serpentine", "serpentine_reason", "Why turned away")
+SERPENTINE_MODEL = _column("serpentine", "serpentine_model", "Serpentine model")
+M_T = _column("serpentine", "M_T", "Octahedral ÷ tetrahedral cations")
+MG_NUMBER = _column("serpentine", "Mg_number", "Mg#")
+APFU = _family("serpentine", "apfu", "{} per 7 oxygens", CATIONS)
+LABEL = _column("clusters", "serpentine_label", "Own label")
+CLUSTER = _column("clusters", "serpentine_cluster", "Cluster")
+COMPONENTS = [_column("clusters", f"serpentine_PC{number}", f"Principal component {number}") for number in (1, 2, 3)]
+
+N_SAMPLES = _column("regions", "n_samples", "Samples")
+N_USED = _family("regions", "n", "{} samples used")
+_column("regions", N_USED.of(MASS), "Rock mass samples used")
+SHARE = _family("regions", "share", "Share of {}", (*CLASSES, *CLUSTERS))
+DOMINANT_CLUSTER = _column("regions", "dominant_cluster", "Dominant cluster")
+HOT_SPOT = _family("hot_spots", "hot_spot", "{} hot spot")
+HOT_SPOT_Z = _family("hot_spots", "hot_spot_z", "{} hot spot z-score")
+
+# Each value, and the ends of its 90% interval.
+PROTOLITH_RANGE = (PROTOLITH, PROTOLITH_LO, PROTOLITH_HI)
+MOBILITY_RANGE = (MOBILITY, MOBILITY_LO, MOBILITY_HI)
+SERPENTINE_COLUMNS = made_by("serpentine", "clusters")
