@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from geoml_backend.errors import GeoMLError, GeoMLWarning
-from geoml_backend.results import provenance
+from geoml_backend.results import Z_90, provenance
 from geoml_backend.spatial.regions import summarize_regions
 
 
@@ -135,8 +135,13 @@ def test_stray_spaces_and_capitals_split_no_region_and_no_suite(made_up):
 
 def test_fresh_samples_let_more_of_the_error_average_out(made_up):
     results = made_up(np.linspace(0, 50, 2000), 0, 0.0).assign(unit=["anchored", "at large"] * 1000)
-    reach = np.log10(summarize_regions(results.assign(fresh_used=[5, 0] * 1000), by="unit")["Rb_mobility_hi"])
-    assert reach[0] / reach[1] == pytest.approx(np.sqrt(0.25 / 0.5), rel=0.02)
+    regions = summarize_regions(results.assign(fresh_used=[5, 0] * 1000), by="unit")
+    # Of each error of 0.15, a part is shared and the rest averages over 1,000 sites. With fresh samples the shared
+    # part is the bias between laboratories, 0.012, and a quarter of the remaining variance; without them it is half.
+    bias = (0.012 / 0.15) ** 2
+    shared = np.array([bias + 0.25 * (1 - bias), 0.5])
+    expected = Z_90 * 0.15 * np.sqrt(shared + (1 - shared) / 1000)
+    assert np.log10(regions["Rb_mobility_hi"]).tolist() == pytest.approx(expected.tolist(), rel=1e-9)
 
 
 def test_a_laboratorys_bias_against_the_fresh_samples_is_no_gain(made_up):
