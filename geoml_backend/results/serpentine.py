@@ -1,5 +1,6 @@
 """Serpentine results as later steps read them: classes, clusters and their shares, and a classifier's scores."""
 
+import json
 from collections.abc import Iterable
 from os import PathLike
 from types import SimpleNamespace
@@ -30,7 +31,7 @@ def scores_of(model: FilePath | ScoredClassifier) -> ScoredClassifier:
     """The model itself, or the scores in its file."""
     if not isinstance(model, str | PathLike):
         return model
-    return SimpleNamespace(**read_model(model, CLASSIFIER_FORMAT, lambda content: content["report"]["importance"]))
+    return SimpleNamespace(**read_model(model, CLASSIFIER_FORMAT, lambda content: json.loads(content["trees"])))
 
 
 def cluster_order(names: Iterable[str]) -> list[str]:

@@ -136,7 +136,7 @@ def test_files_of_version_1_get_their_facts_from_their_record(name, against):
 
 
 def test_spots_keep_their_note_and_the_source_of_their_classes(tmp_path):
-    spots = gm.example_spots(96)
+    spots = gm.example_spots(96).drop(columns="geoml_note", errors="ignore")
     spots.attrs["geoml"] = {"note": "Made up"}
     classified = gm.classify_serpentine(spots)
     labelled = gm.cluster_serpentine(classified.assign(raman=classified["serpentine_class"]), class_column="raman", k=2)

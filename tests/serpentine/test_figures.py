@@ -51,7 +51,7 @@ def test_training_figures_show_the_report(trained):
 
 @pytest.mark.parametrize("figure", ["oxides", "silhouette", "components", "localities"])
 def test_every_figure_carries_the_tables_note(clustered, figure):
-    spots = clustered.copy()
+    spots = clustered.drop(columns="geoml_note", errors="ignore")
     spots.attrs["geoml"] = {**clustered.attrs["geoml"], "note": "Made up"}
     assert getattr(serpentine, f"plot_{figure}")(spots).get_supxlabel().startswith("Made up. ")
 

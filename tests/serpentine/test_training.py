@@ -1,3 +1,6 @@
+import gzip
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -31,7 +34,8 @@ def test_a_saved_model_predicts_the_same_and_is_named(trained, labelled, tmp_pat
 
 
 def test_damaged_trees_are_reported(trained, labelled, tmp_path):
-    content = {name: getattr(trained, name) for name in trained.__dataclass_fields__}
+    trained.save(tmp_path / "m")
+    content = json.loads(gzip.decompress((tmp_path / "m").read_bytes()))["content"]
     write_model(tmp_path / "m", KIND, 1, {**content, "trees": trained.trees[:200]})
     with pytest.raises(GeoMLError, match="damaged"):
         classify_serpentine(labelled, model=tmp_path / "m")

@@ -2,7 +2,6 @@
 
 from numbers import Integral
 from pathlib import Path
-from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -123,7 +122,7 @@ def cluster_serpentine(
         class_column=class_column,
         zeros="paper" if any(kept.space.paper_zeros for kept in fitted.values()) else ZEROS[0],
         applied=None if clusters is None else Path(clusters).name,
-        classes={name: cast(Any, kept.report) for name, kept in fitted.items()},
+        classes={name: kept.report for name, kept in fitted.items()},  # type: ignore[misc]
     )
     if save_clusters is not None:
         if not fitted:
