@@ -5,7 +5,8 @@ from typing import Any
 from geoml_backend.jobs import Report
 from geoml_backend.jobs._input import read_input
 from geoml_backend.jobs.regions import count_calls
-from geoml_backend.results import provenance
+from geoml_backend.results.columns import HOT_SPOT
+from geoml_backend.results.record import provenance, record_of
 from geoml_backend.spatial.hot_spots import hot_spots
 from geoml_backend.tables.writing.outputs import check_output, write_tables
 
@@ -21,9 +22,9 @@ def run(
     """Writes the layer `hot_spots`, as output `results`. The details are the settings used, `elements` among them."""
     check_output(output, "hot_spots")
     spots = hot_spots(read_input(results, reading, output), elements=elements, distance_km=distance_km, suite=suite)
-    settings = provenance(spots)["hot_spots"]
-    calls = count_calls({element: spots[f"{element}_hot_spot"] for element in settings["elements"]})
-    heading = f"Samples in hot spots, from neighbours within {settings['distance_km']:g} km:"
+    step = record_of(spots).hot_spots
+    calls = count_calls({element: spots[HOT_SPOT.of(element)] for element in step.elements or ()})
+    heading = f"Samples in hot spots, from neighbours within {step.distance_km:g} km:"
     summary = "\n".join([heading, *calls]) if calls else "No sample could be tested."
     written = write_tables(spots, output, "hot_spots", {})
-    return Report(summary, written, settings, written.layers)
+    return Report(summary, written, provenance(spots)["hot_spots"], written.layers)

@@ -11,7 +11,8 @@ from geoml_backend.jobs import Report
 from geoml_backend.protolith.request import OK, OUTSIDE_REFERENCE, TOO_FEW_INPUTS
 from geoml_backend.protolith.summary import summarize_calls
 from geoml_backend.protolith.transfer import mass_transfer
-from geoml_backend.results import provenance
+from geoml_backend.results.columns import MASS_RATIO, PROTOLITH_STATUS
+from geoml_backend.results.record import provenance, record_of
 from geoml_backend.tables.reading import ReadingOptions, read_tables
 from geoml_backend.tables.writing.outputs import check_output, write_results
 
@@ -34,22 +35,23 @@ def run(
     is_file = fresh is not None and (Path(fresh).is_file() or Path(fresh).suffix.lower() in _TABLE_SUFFIXES)
     samples, *anchors = read_tables([table, fresh] if fresh and is_file else [table], options_of_reading)
     results = mass_transfer(samples, fresh=anchors[0] if anchors else fresh, model=model, **options)
-    step, counts = provenance(results)["protolith"], results["protolith_status"].value_counts().to_dict()
+    step, counts = record_of(results).protolith, results[PROTOLITH_STATUS].value_counts().to_dict()
     if set(counts) <= {TOO_FEW_INPUTS}:
         raise GeoMLError(
-            f"No row of {table} has enough of the immobile elements {', '.join(step['immobile'])}; "
+            f"No row of {table} has enough of the immobile elements {', '.join(step.immobile or ())}; "
             "choose others, or inspect how the table was read."
         )
     written = write_results(results, output)
-    return Report(_describe(results), written, {"counts": counts, "protolith": step}, written.layers)
+    details = {"counts": counts, "protolith": provenance(results)["protolith"]}
+    return Report(_describe(results), written, details, written.layers)
 
 
 def _describe(results: pd.DataFrame) -> str:
-    step, counts = provenance(results)["protolith"], results["protolith_status"].value_counts()
-    against = f"anchored by {step['fresh']:,} fresh samples" if step["fresh"] else "with no fresh samples to anchor it"
-    ratios = results["mass_ratio"].dropna()
+    step, counts = record_of(results).protolith, results[PROTOLITH_STATUS].value_counts()
+    against = f"anchored by {step.fresh:,} fresh samples" if step.fresh else "with no fresh samples to anchor it"
+    ratios = results[MASS_RATIO].dropna()
     lines = [
-        f"Reconstructed {counts.get(OK, 0):,} of {len(results):,} protoliths from {', '.join(step['immobile'])}.",
+        f"Reconstructed {counts.get(OK, 0):,} of {len(results):,} protoliths from {', '.join(step.immobile or ())}.",
         *(
             f"  {counts[status]:,} {reason} ({status})"
             for status, reason in (
@@ -58,7 +60,7 @@ def _describe(results: pd.DataFrame) -> str:
             )
             if status in counts
         ),
-        f"Mobility is against {step['model']}, {against}.",
+        f"Mobility is against {step.model}, {against}.",
         f"Mass change was estimated for {len(ratios):,} samples; the median mass ratio is {ratios.median():.2f}."
         if len(ratios)
         else "Mass is taken as constant.",

@@ -7,7 +7,9 @@ import pandas as pd
 from geoml_backend.errors import GeoMLError
 from geoml_backend.jobs import Report
 from geoml_backend.jobs._input import read_input
-from geoml_backend.results import GAIN, LOSS, UNCHANGED, mobility_elements, provenance
+from geoml_backend.results import GAIN, LOSS, UNCHANGED, mobility_elements
+from geoml_backend.results import columns as col
+from geoml_backend.results.record import provenance, record_of
 from geoml_backend.spatial.geometry.polygons import read_polygons
 from geoml_backend.spatial.regions import summarize_regions
 from geoml_backend.tables.writing.outputs import check_output, write_tables
@@ -30,15 +32,15 @@ def run(
     samples = read_input(results, reading, output, polygons)
     shapes = None if polygons is None else read_polygons(polygons, polygons_layer)
     regions = summarize_regions(samples, cell_km=cell_km, polygons=shapes, by=by, suite=suite)
-    settings = provenance(regions)["regions"]
+    step, settings = record_of(regions).regions, provenance(regions)["regions"]
     kind = {"hexagons": "hexagon{s} {cell_km:g} km wide", "polygons": "polygon{s}", "column": "group{s} by '{by}'"}
-    filled = (regions["n_samples"] > 0).sum()
-    used = len(samples) - sum(settings["left_out"].values())
-    lines = [f"{used:,} samples in {filled:,} {kind[settings['kind']].format(s='s' * int(filled != 1), **settings)}."]
-    if calls := count_calls({element: regions[f"{element}_change"] for element in mobility_elements(regions)}):
+    filled = (regions[col.N_SAMPLES] > 0).sum()
+    used = len(samples) - sum((step.left_out or {}).values())
+    lines = [f"{used:,} samples in {filled:,} {kind[step.kind].format(s='s' * int(filled != 1), **settings)}."]
+    if calls := count_calls({element: regions[col.CHANGE.of(element)] for element in mobility_elements(regions)}):
         lines += ["Regions called; of unaltered ones, up to 1 in 10 is called by chance:", *calls]
-    if "dominant_cluster" in regions:
-        counts = regions["dominant_cluster"].value_counts()
+    if col.DOMINANT_CLUSTER in regions:
+        counts = regions[col.DOMINANT_CLUSTER].value_counts()
         lines.append("Regions by dominant cluster: " + ", ".join(f"{name} {n:,}" for name, n in counts.items() if n))
     written = write_tables(regions, output, "regions", {})
     return Report("\n".join(lines), written, {**settings, "n_regions": len(regions)}, written.layers)

@@ -9,7 +9,8 @@ from geoml_backend.errors import GeoMLError
 from geoml_backend.files import protect_inputs
 from geoml_backend.jobs import Report
 from geoml_backend.model_file import check_model_output
-from geoml_backend.results import provenance
+from geoml_backend.results import columns as col
+from geoml_backend.results.record import ClustersRun, provenance, record_of
 from geoml_backend.serpentine.classification import classify_serpentine
 from geoml_backend.serpentine.clusters.clustering import cluster_serpentine
 from geoml_backend.serpentine.shares import cluster_shares
@@ -57,37 +58,38 @@ def run(
 
     classified = classify_serpentine(samples, model=model, mineral_analyses=mineral_analyses)
     spots = cluster_serpentine(classified, **clustering)
-    steps = provenance(spots)
+    record = record_of(spots)
     extra = {"samples": summarize_samples(spots)} if has_repeats else {}
-    if locality := steps["clusters"]["locality"]:
+    if locality := record.clusters.locality:
         extra["localities"] = cluster_shares(spots, locality).reset_index()
     if len(clusters := summarize_clusters(spots)):
         extra["clusters"] = clusters
     outputs = write_results(spots, output, extra=extra)
 
-    counts = {name: _counts(spots[f"serpentine_{name}"]) for name in ("class", "status", "reason", "cluster")}
+    columns = {"class": col.CLASS, "status": col.SERPENTINE_STATUS, "reason": col.SERPENTINE_REASON}
+    counts = {name: _counts(spots[column]) for name, column in (columns | {"cluster": col.CLUSTER}).items()}
     lines = [
-        f"Classified {sum(counts['class'].values()):,} of {len(spots):,} analyses with {steps['serpentine']['model']}.",
+        f"Classified {sum(counts['class'].values()):,} of {len(spots):,} analyses with {record.serpentine.model}.",
         *(f"  {count:>7,}  {name}" for name, count in counts["class"].items()),
         *([f"  {counts['status'].get('uncertain', 0):>7,}  of these are uncertain"] if counts["class"] else []),
         *(["Turned away:"] if counts["reason"] else []),
         *(f"  {count:>7,}  {reason}" for reason, count in counts["reason"].items()),
-        *_cluster_lines(steps["clusters"], clusters),
+        *_cluster_lines(record.clusters, clusters),
     ]
     if saved:
         outputs["saved_clusters"] = saved
-    return Report("\n".join(lines), outputs, {"counts": counts, **steps}, outputs.layers)
+    return Report("\n".join(lines), outputs, {"counts": counts, **provenance(spots)}, outputs.layers)
 
 
 def _counts(values: pd.Series) -> dict[str, int]:
     return {str(name): int(count) for name, count in values.value_counts(sort=False).items() if count}
 
 
-def _cluster_lines(step: dict[str, Any], clusters: pd.DataFrame) -> list[str]:
+def _cluster_lines(step: ClustersRun, clusters: pd.DataFrame) -> list[str]:
     if clusters.empty:
         return []
-    lines = [f"Clusters follow the labels in '{step['class_column']}'."] if step["class_column"] else []
-    for name, report in step["classes"].items():
+    lines = [f"Clusters follow the labels in '{step.class_column}'."] if step.class_column else []
+    for name, report in (step.classes or {}).items():
         if report["k"] == 1:
             lines.append(f"{name}: one cluster" + ("." if report["k_from"] == "user" else "; no groups stand out."))
         else:

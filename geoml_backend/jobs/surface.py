@@ -4,6 +4,7 @@ from typing import Any
 
 from geoml_backend.jobs import Report
 from geoml_backend.jobs._input import read_input
+from geoml_backend.results.record import record_of
 from geoml_backend.spatial.raster import check_surface_output
 from geoml_backend.spatial.surface import interpolate_surface
 
@@ -15,10 +16,10 @@ def run(
     check_surface_output(output)
     surface = interpolate_surface(read_input(results, reading, output), element, reach_km=reach_km)
     surface.save(output)
-    settings = surface.provenance["surface"]
+    step = record_of(surface.provenance).surface
     lines = [
-        f"{surface.element} mobility in pixels of {settings['pixel_km']:.3g} km, "
-        f"blank beyond {settings['reach_km']:.3g} km from a sample.",
+        f"{surface.element} mobility in pixels of {step.pixel_km:.3g} km, "
+        f"blank beyond {step.reach_km:.3g} km from a sample.",
         "Bands: 1 log10 mobility (0 is unchanged), 2 its standard deviation, 3 as 1 but 0 where not significant.",
     ]
     if score := surface.cross_validation:
@@ -28,4 +29,4 @@ def run(
         )
     else:
         lines.append("The sites are too close together to cross-validate the surface.")
-    return Report("\n".join(lines), {"surface": str(output)}, settings)
+    return Report("\n".join(lines), {"surface": str(output)}, surface.provenance["surface"])
