@@ -5,6 +5,8 @@ import traceback
 import warnings
 from collections.abc import Iterable
 
+from geoml_backend.catalog.naming import analysis_name
+
 
 class GeoMLError(ValueError):
     """A problem that the user can fix. The message is one sentence that names the cause.
@@ -33,3 +35,8 @@ def name_some(items: Iterable[object], limit: int = 5) -> str:
     names = [str(item) for item in items]
     rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + rest
+
+
+def no_results(what: str, *analyses: str) -> GeoMLError:
+    """For a table that has yet to go through one of these analyses."""
+    return GeoMLError(f"The table holds no {what}; run {' or '.join(map(analysis_name, analyses))} on it first.")

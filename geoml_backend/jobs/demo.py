@@ -8,7 +8,8 @@ from geoml_backend.errors import GeoMLError, name_some
 from geoml_backend.files import atomic_output, check_writable
 from geoml_backend.jobs import Report, run_job
 from geoml_backend.progress import track
-from geoml_backend.protolith.example import NOTE, example_survey
+from geoml_backend.protolith.example import example_survey
+from geoml_backend.results.captions import SYNTHETIC
 from geoml_backend.serpentine.example import example_spots
 from geoml_backend.tables.writing.outputs import write_results
 
@@ -45,7 +46,7 @@ def run(output: str = "geoml-demo", examples_only: bool = False) -> Report:
             f"The demo would replace {name_some(folder / name for name in taken)}, which it did not write or which "
             "changed since; choose another folder."
         )
-    about = "\n".join([f"{NOTE}.", *(f"  {name:<20}{content}" for name, content in files.values())])
+    about = "\n".join([f"{SYNTHETIC}.", *(f"  {name:<20}{content}" for name, content in files.values())])
     try:
         _write_all(paths, examples_only)
     finally:
@@ -64,20 +65,22 @@ def _own_files(folder: Path) -> dict[str, str]:
     """The checksums of the files that an earlier demo wrote here, and that are still as it left them."""
     text = (folder / _ABOUT).read_text("utf-8", "replace") if (folder / _ABOUT).is_file() else ""
     entries = re.findall(r"^  (\S+) +(.*)$", text, re.M)
-    if [line for line in text.splitlines() if line[:2] != "  "] not in ([f"{NOTE}."], [f"{NOTE}.", "", _CHECKSUMS]):
+    if [line for line in text.splitlines() if line[:2] != "  "] not in (
+        [f"{SYNTHETIC}."],
+        [f"{SYNTHETIC}.", "", _CHECKSUMS],
+    ):
         return {}
     files = {name: folder / name for name in (_ABOUT, *dict(entries)) if (folder / name).is_file()}
     if _CHECKSUMS in text:
         own = [name for name, file in files.items() if name == _ABOUT or (name, _checksum(file)) in entries]
     else:  # the first release kept none, but its files say what they are
-        marks = {name: b"Matplotlib" if name.endswith(".png") else NOTE.encode() for name in files}
+        marks = {name: b"Matplotlib" if name.endswith(".png") else SYNTHETIC.encode() for name in files}
         own = [name for name, file in files.items() if marks[name] in file.read_bytes()]
     return {name: _checksum(files[name]) for name in own}
 
 
 def _write_all(paths: dict[str, str], examples_only: bool) -> None:
     for role, table in (("survey", example_survey()), ("probe", example_spots())):
-        table.attrs["geoml"] = {"note": NOTE}
         write_results(table, paths[role])
     if not examples_only:
         results, regions, surface = paths["results"], paths["regions"], paths["surface"]

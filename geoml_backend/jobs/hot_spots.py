@@ -11,17 +11,10 @@ from geoml_backend.spatial.hot_spots import hot_spots
 from geoml_backend.tables.writing.outputs import check_output, write_tables
 
 
-def run(
-    results: str,
-    output: str,
-    elements: list[str] | None = None,
-    distance_km: float | None = None,
-    suite: str | None = None,
-    reading: dict[str, Any] | None = None,
-) -> Report:
+def run(results: str, output: str, reading: dict[str, Any] | None = None, **options: Any) -> Report:
     """Writes the layer `hot_spots`, as output `results`. The details are the settings used, `elements` among them."""
     check_output(output, "hot_spots")
-    spots = hot_spots(read_input(results, reading, output), elements=elements, distance_km=distance_km, suite=suite)
+    spots = hot_spots(read_input(results, reading, output), **options)
     step = record_of(spots).hot_spots
     calls = count_calls({element: spots[HOT_SPOT.of(element)] for element in step.elements or ()})
     heading = f"Samples in hot spots, from neighbours within {step.distance_km:g} km:"

@@ -16,11 +16,10 @@ def run(
     regions: str | None = None,
     surface: str | list[str] | None = None,
     elements: list[str] | None = None,
-    title: str | None = None,
-    note: str | None = None,
     size: list[float] | None = None,
     dpi: float | None = None,
     reading: dict[str, Any] | None = None,
+    **options: Any,
 ) -> Report:
     suffix = Path(output).suffix.lower()
     is_static = suffix not in (".html", ".htm")
@@ -32,7 +31,7 @@ def run(
     check_replaceable(output)
     surfaces = [surface] if isinstance(surface, str) else surface or []
     table = read_input(results, reading, output, regions, *surfaces)
-    options: dict[str, Any] = {"regions": read_samples(regions) if regions else None, "title": title, "note": note}
+    options["regions"] = read_samples(regions) if regions else None
     if surfaces:
         from geoml_backend.spatial.raster import read_surface
 

@@ -18,20 +18,18 @@ from geoml_backend.tables.writing.outputs import check_output, write_tables
 def run(
     results: str,
     output: str,
-    cell_km: float | None = None,
+    reading: dict[str, Any] | None = None,
     polygons: str | None = None,
     polygons_layer: str | None = None,
-    by: str | None = None,
-    suite: str | None = None,
-    reading: dict[str, Any] | None = None,
+    **options: Any,
 ) -> Report:
     """Writes the layer `regions`, as output `results`. The details are the settings used, and `n_regions`."""
     check_output(output, "regions")
     if polygons is None and polygons_layer is not None:
-        raise GeoMLError("A layer of polygons is named, but no file of polygons.")
+        raise GeoMLError("A layer of polygons is named, but no file of polygons.", "polygons")
     samples = read_input(results, reading, output, polygons)
     shapes = None if polygons is None else read_polygons(polygons, polygons_layer)
-    regions = summarize_regions(samples, cell_km=cell_km, polygons=shapes, by=by, suite=suite)
+    regions = summarize_regions(samples, polygons=shapes, **options)
     step, settings = record_of(regions).regions, provenance(regions)["regions"]
     kind = {"hexagons": "hexagon{s} {cell_km:g} km wide", "polygons": "polygon{s}", "column": "group{s} by '{by}'"}
     filled = (regions[col.N_SAMPLES] > 0).sum()

@@ -9,12 +9,10 @@ from geoml_backend.spatial.raster import check_surface_output
 from geoml_backend.spatial.surface import interpolate_surface
 
 
-def run(
-    results: str, output: str, element: str, reach_km: float | None = None, reading: dict[str, Any] | None = None
-) -> Report:
+def run(results: str, output: str, reading: dict[str, Any] | None = None, **options: Any) -> Report:
     """Writes the output `surface`. The details are the settings used, and `cross_validation`."""
     check_surface_output(output)
-    surface = interpolate_surface(read_input(results, reading, output), element, reach_km=reach_km)
+    surface = interpolate_surface(read_input(results, reading, output), **options)
     surface.save(output)
     step = record_of(surface.provenance).surface
     lines = [

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from geoml_backend.jobs import Report
@@ -11,7 +10,6 @@ from geoml_backend.jobs._input import read_input
 from geoml_backend.model_file import check_model_output
 from geoml_backend.protolith.evaluation.held_out import rows_of_split
 from geoml_backend.protolith.evaluation.scores import headline
-from geoml_backend.protolith.learning.paper_recipe import PaperEstimator
 from geoml_backend.protolith.learning.training import train_protolith
 
 
@@ -33,7 +31,6 @@ def run(
             f"Cross-validated by publication, from {', '.join(about['scored_inputs'])} (log10 units):",
             headline(pd.DataFrame(about["validation"])).to_string(float_format="{:.3f}".format, index_names=False),
         ]
-    if isinstance(model.contents, PaperEstimator):
-        error = np.mean(list(model.contents.random_fifth_errors.values()))
+    if error := about.get("random_fifth_error"):
         lines.append(f"On a random fifth, as in the paper, the error is {error:.3f}; shared publications flatter it.")
     return Report("\n".join(lines), {"model": output}, {"name": model.name, "rows": about["rows"]})

@@ -6,7 +6,7 @@ from geoml_backend.jobs import Report
 from geoml_backend.jobs._input import read_input
 from geoml_backend.model_file import check_model_output
 from geoml_backend.results.columns import CLASSES
-from geoml_backend.serpentine.learning.trained import OURS
+from geoml_backend.results.serpentine import OURS
 from geoml_backend.serpentine.learning.training import train_serpentine
 
 

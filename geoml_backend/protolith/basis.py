@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from geoml_backend.catalog.naming import correction
 from geoml_backend.chemistry.elements import MAJOR_OXIDES
 from geoml_backend.errors import warn
 from geoml_backend.results import AT_LEAST, AT_MOST, CONTENT_LIMIT, column_numbers
@@ -55,7 +56,7 @@ class Basis:
         if count := (self.by_loi & (self.scale > _NOTABLE_SCALE)).sum():
             warn(
                 f"The major oxides are incomplete in {count:,} of the {noun}, so LOI was used to make them "
-                'volatile-free; if they are so already, add --column "LOI=ignore".'
+                f"volatile-free; if they are so already, read the table with {correction('LOI', 'ignore')}."
             )
 
 

@@ -7,8 +7,8 @@ from geoml_backend.chemistry.elements import MAJOR_OXIDES
 from geoml_backend.protolith.inputs import DEFAULT_INPUTS, PAPER_ELEMENTS, rearranged
 from geoml_backend.protolith.model import load_protolith_model
 from geoml_backend.results import Z_90
+from geoml_backend.results.captions import marked_synthetic
 
-NOTE = "Synthetic example: these are not real rocks"
 # Mobility in the core of the zone.
 PLANTED = {"Rb": 8.0, "K2O": 5.0, "Ba": 4.0, "U": 2.5, "Sr": 0.35}
 
@@ -75,5 +75,4 @@ def example_survey(n: int = 400, seed: int = 0) -> pd.DataFrame:
         "in_planted_zone": radius < 1,
     }
     survey = pd.concat([pd.DataFrame(about), rocks.round(4)], axis=1).assign(LOI=loss_on_ignition.round(2))
-    survey.attrs["geoml"] = {"note": NOTE}
-    return survey
+    return marked_synthetic(survey)

@@ -14,9 +14,10 @@ from geoml_backend.protolith.inputs import keep_only
 from geoml_backend.protolith.learning.mass_change import MASS_ANCHOR
 from geoml_backend.protolith.model import ProtolithModel
 from geoml_backend.protolith.tectonic_settings import NOT_GIVEN, setting_codes, setting_named
+from geoml_backend.results.columns import OK, OUTSIDE_REFERENCE, TOO_FEW_INPUTS
 from geoml_backend.tables.columns import find_column
 
-STATUSES = OK, TOO_FEW_INPUTS, OUTSIDE_REFERENCE = "ok", "too_few_inputs", "outside_reference"
+STATUSES = (OK, TOO_FEW_INPUTS, OUTSIDE_REFERENCE)
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,6 @@ class Request:
     @property
     def judged(self) -> np.ndarray:
         return self.status == STATUSES.index(OK)
-
-    @property
-    def mass_free(self) -> np.ndarray:
-        return self.mass_estimated
 
     def logs(self, analytes: list[str], rows: np.ndarray) -> np.ndarray:
         """Volatile-free log contents of some rows, which are in order."""

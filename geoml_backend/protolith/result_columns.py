@@ -41,7 +41,7 @@ class ResultColumns:
     def add(self, rows: np.ndarray, found: Reconstruction) -> None:
         """`rows` may be empty; the columns do not depend on which rows could be judged."""
         request, mass = self._request, found.mass
-        mass_free, log_scale = request.mass_free[rows], np.log10(request.basis.scale[rows])
+        mass_free, log_scale = request.mass_estimated[rows], np.log10(request.basis.scale[rows])
         log_mass = np.where(mass_free, mass.centre[:, 0], np.nan)
         self._put(col.MASS_RATIO, rows, _power(log_mass))
         if request.mass_change:

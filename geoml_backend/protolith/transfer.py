@@ -113,7 +113,7 @@ def mass_transfer(
 
 
 def _doubts_of_mass(request: Request) -> Iterator[str]:
-    if count := (request.mass_free & ~request.basis.by_majors & ~request.basis.by_loi).sum():
+    if count := (request.mass_estimated & ~request.basis.by_majors & ~request.basis.by_loi).sum():
         yield (
             f"Neither the major oxides nor LOI give a volatile-free basis for {count:,} of the samples, "
             "so any water and CO2 in their analyses count as gained mass."
@@ -127,7 +127,7 @@ def _doubts_of_setting(request: Request) -> Iterator[str]:
         if classifier and code != NOT_GIVEN:
             found = classifier.probabilities(request.used[request.judged & (request.settings == code)][:_CHUNK])
             usual = classifier.probabilities(
-                keep_only(model.reference_range.imagined, request.inputs, model.contents.inputs)
+                keep_only(model.reference_range.draws, request.inputs, model.contents.inputs)
             )
             if np.median(found[:, code]) < _UNLIKELY * usual[:, code].mean():
                 likely = model.settings[found.mean(axis=0).argmax()]

@@ -8,7 +8,6 @@ import pandas as pd
 from geoml_backend.results import columns as col
 from geoml_backend.results.columns import REE_KINK as REE_KINK
 from geoml_backend.results.record import provenance as provenance
-from geoml_backend.results.record import record_step as record_step
 
 CHANGES = GAIN, LOSS, UNCHANGED, ASSUMED = "gain", "loss", "none", "assumed"
 

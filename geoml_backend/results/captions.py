@@ -11,6 +11,7 @@ from geoml_backend.results import column_numbers, judged_rows
 from geoml_backend.results import columns as col
 from geoml_backend.results.record import Run, record_of, with_steps
 
+SYNTHETIC = "Synthetic example: these are not real rocks"
 YES, NO, MIXED = "yes", "no", "mixed"
 YOUNG_BASALTS, NOT_RECORDED = "young basalts", "a reference that is not recorded"
 _REFERENCES = {"young": YOUNG_BASALTS, MIXED: "several references", "": NOT_RECORDED}
@@ -29,6 +30,12 @@ def with_results(table: pd.DataFrame, added: Mapping[str, Any], **steps: Run | N
     results = pd.concat([table, pd.DataFrame(added, index=table.index, copy=False)], axis=1)
     results.attrs = {**table.attrs, "geoml": with_steps(table, **steps)}
     return results
+
+
+def marked_synthetic(table: pd.DataFrame) -> pd.DataFrame:
+    marked = table.assign(**{col.NOTE: SYNTHETIC})
+    marked.attrs["geoml"] = {"note": SYNTHETIC}
+    return marked
 
 
 def note_of(*tables: pd.DataFrame) -> str:

@@ -98,11 +98,6 @@ def with_steps(results: pd.DataFrame, **steps: Run | None) -> dict[str, Any]:
     return {step: settings for step, settings in made.items() if settings is not None}
 
 
-def record_step(results: pd.DataFrame, step: str, **settings: Any) -> None:
-    """Note a step that has no type here, as plain JSON values."""
-    results.attrs["geoml"] = with_steps(results) | {step: settings}
-
-
 def _plain(run: Run) -> dict[str, Any]:
     """A field that cannot be None is left out where it does not apply, as `by` is for hexagons."""
     return {name: value for name, value in run._asdict().items() if value or run._field_defaults[name] is None}

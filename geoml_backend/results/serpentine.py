@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 import pandas as pd
 
-from geoml_backend.errors import GeoMLError
+from geoml_backend.errors import no_results
 from geoml_backend.files import FilePath
 from geoml_backend.model_file import Format, read_model
 from geoml_backend.results import columns as col
@@ -50,7 +50,7 @@ def class_used(spots: pd.DataFrame) -> pd.Series:
     """Each spot's class: the user's own label where clustering was given one, else the predicted class."""
     sources = [spots[name].astype(object) for name in (col.LABEL, col.CLASS) if name in spots]
     if not sources:
-        raise GeoMLError("The table holds no serpentine classes; run `geoml serpentine` on it first.")
+        raise no_results("serpentine classes", "serpentine")
     return sources[0].where(sources[0].isin(col.CLASSES).to_numpy(), sources[-1].to_numpy())
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from geoml_backend.catalog.naming import option_name
 from geoml_backend.errors import GeoMLError, warn
 from geoml_backend.files import FilePath
 from geoml_backend.results import columns as col
@@ -59,7 +60,9 @@ def classify_serpentine(
         if mostly_rocks:
             raise GeoMLError(
                 "This table holds whole-rock analyses (it has LOI or trace elements), on which the built-in classifier "
-                "fails: give a model trained on whole rocks (--model), or --mineral-analyses if these are minerals."
+                f"fails: give a model trained on whole rocks ({option_name('model')}), "
+                f"or {option_name('mineral_analyses')} if these are minerals.",
+                "model",
             )
         if rocks.any():
             warn(

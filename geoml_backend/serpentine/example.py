@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from geoml_backend.chemistry.elements import OXIDE_FORMULAS, molar_mass
+from geoml_backend.results.captions import marked_synthetic
 from geoml_backend.serpentine.crystal_chemistry import ANTIGORITE_M_T, LIZARDITE_M_T, TYPICAL_TOTAL
 
 _MINORS = ("TiO2", "Al2O3", "Cr2O3", "FeOT", "MnO", "NiO")
@@ -68,7 +69,7 @@ def example_spots(n: int = 480, seed: int = 0) -> pd.DataFrame:
     silica = silicon * molar_mass("SiO2")
 
     scatter = rng.normal(0, 0.012, (2, samples))[:, sample]
-    return pd.DataFrame(
+    spots = pd.DataFrame(
         {
             "sample": np.array([f"synthetic-srp-{number + 1:03d}" for number in range(samples)], object)[sample],
             "locality": np.array(list(_LOCALITIES), object)[place],
@@ -77,3 +78,4 @@ def example_spots(n: int = 480, seed: int = 0) -> pd.DataFrame:
             **{name: values.round(2) for name, values in {"SiO2": silica, **oxides, "MgO": rest - silica}.items()},
         }
     )
+    return marked_synthetic(spots)

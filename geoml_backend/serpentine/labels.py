@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from geoml_backend.catalog.naming import option_name
 from geoml_backend.errors import GeoMLError, name_some, warn
 from geoml_backend.results.columns import CLASSES, SERPENTINE_COLUMNS
 from geoml_backend.tables.columns import find_column
@@ -55,5 +56,6 @@ def find_label_column(table: pd.DataFrame) -> str:
     best = max(likely, key=lambda name: (codes[name] >= 0).sum())
     for name in likely:
         if (codes[name] + codes[best] == 1).any():
-            raise GeoMLError(f"The columns '{best}' and '{name}' give different labels; choose one with --class.")
+            advice = f"choose one with {option_name('class_column')}"
+            raise GeoMLError(f"The columns '{best}' and '{name}' give different labels; {advice}.", "class_column")
     return best

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from geoml_backend.errors import GeoMLError
+from geoml_backend.errors import no_results
 from geoml_backend.results import columns as col
 from geoml_backend.results.record import record_of
 from geoml_backend.results.serpentine import class_used, clusters_in
@@ -90,7 +90,7 @@ def summarize_clusters(spots: pd.DataFrame) -> pd.DataFrame:
     3     H_2       19
     """
     if col.CLUSTER not in spots:
-        raise GeoMLError("The table holds no serpentine clusters; run cluster_serpentine on it first.")
+        raise no_results("serpentine clusters", "serpentine")
     labels = spots[col.CLUSTER].astype(object).to_numpy()
     grouped = pd.DataFrame(oxides_and_limits(standardize(spots), col.OXIDES)[0], columns=col.OXIDES).groupby(labels)
     table = grouped.median().reindex(clusters_in(spots))

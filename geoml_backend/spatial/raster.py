@@ -115,4 +115,4 @@ def read_surface(path: FilePath) -> Surface:
     except GeoMLError:
         raise
     except (rasterio.errors.RasterioError, LookupError, ValueError, TypeError, AttributeError) as error:
-        raise GeoMLError(f"{path} does not exist, or is not a surface that `geoml surface` wrote.") from error
+        raise GeoMLError(f"{path} does not exist, or is not a surface that GeoML wrote.") from error

@@ -7,7 +7,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from geoml_backend.errors import GeoMLError
+from geoml_backend.errors import GeoMLError, no_results
 from geoml_backend.progress import track
 from geoml_backend.results import MOBILITY_BOUND, column_numbers, is_spots, mobility_elements
 from geoml_backend.results import columns as col
@@ -88,7 +88,7 @@ def summarize_regions(
         raise GeoMLError("Choose one kind of region: a cell size, polygons or a column.")
     elements = mobility_elements(results)
     if not elements and not is_spots(results):
-        raise GeoMLError("The table holds no results; run `geoml protolith` or `geoml serpentine` on it first.")
+        raise no_results("results", "protolith", "serpentine")
     survey, suites = Survey(results), suite_numbers(results, suite)
     if by is not None:
         regions = _by_column(survey, find_column(results, by))

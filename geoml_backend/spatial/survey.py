@@ -10,9 +10,10 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from geoml_backend.errors import GeoMLError, warn
+from geoml_backend.results.columns import UNCERTAINTY
 from geoml_backend.results.record import record_of
 from geoml_backend.spatial.geometry.globe import mean_positions, positions_of
-from geoml_backend.tables.positions.locating import UNCERTAINTY, as_points
+from geoml_backend.tables.positions.locating import as_points
 
 SITE_KM = 0.1
 MIN_KM, MAX_KM = 0.001, 2000.0

@@ -11,6 +11,8 @@ import pyproj
 from geoml_backend.catalog.naming import option_name
 from geoml_backend.errors import GeoMLError, name_some, warn
 from geoml_backend.files import FilePath
+from geoml_backend.results import columns as col
+from geoml_backend.results.columns import UNCERTAINTY
 from geoml_backend.tables.analytes.plausibility import report_implausible
 from geoml_backend.tables.cells import holds_numbers
 from geoml_backend.tables.columns import READ, Meanings, choices_for, column_meanings, column_named, no_such_column
@@ -21,7 +23,6 @@ from geoml_backend.tables.layout.quality_control import are_controls
 from geoml_backend.tables.merging import completed_by_merging, merge_samples
 from geoml_backend.tables.positions.joining import join_positions
 from geoml_backend.tables.positions.locating import (
-    UNCERTAINTY,
     Positions,
     has_geometry,
     locate,
@@ -31,7 +32,7 @@ from geoml_backend.tables.positions.locating import (
 from geoml_backend.tables.standard import Standardizer, as_names
 from geoml_backend.tables.unread import unread_analytes
 
-_RESULT_ENDINGS = ("_mobility", "_protolith", "_share", "serpentine_class")
+_RESULT_ENDINGS = (*(f"_{suffix}" for suffix in (col.MOBILITY, col.PROTOLITH, col.SHARE)), col.CLASS)
 
 
 @dataclass(frozen=True)

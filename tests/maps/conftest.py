@@ -8,7 +8,6 @@ import pytest
 from PIL import Image
 
 from geoml_backend.chemistry.reference import PRIMITIVE_MANTLE
-from geoml_backend.results import record_step
 from geoml_backend.serpentine.classification import classify_serpentine
 from geoml_backend.serpentine.clusters.clustering import cluster_serpentine
 from geoml_backend.serpentine.example import example_spots
@@ -31,7 +30,10 @@ def made_up_results(longitude, latitude, rb=1.0, *, sr=1.0, others=("Ba", "K2O")
             table[f"{element}_protolith{end}"] = protolith * factor
             table[f"{element}_mobility{end}"] = mobility * factor
     results = gpd.GeoDataFrame(table | columns, geometry=gpd.points_from_xy(longitude, latitude), crs=4326)
-    record_step(results, "protolith", model="built-in", immobile=["Th", "Nb"], setting=None, fresh=0, mass_change=False)
+    results.attrs["geoml"] = {
+        "version": "0.2.0",
+        "protolith": {"model": "built-in", "immobile": ["Th", "Nb"], "setting": None, "fresh": 0, "mass_change": False},
+    }
     return results
 
 

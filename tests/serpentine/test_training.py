@@ -8,10 +8,11 @@ import pytest
 from geoml_backend import GeoMLError, GeoMLWarning, classify_serpentine
 from geoml_backend.model_file import write_model
 from geoml_backend.results.columns import OXIDES
+from geoml_backend.results.serpentine import OURS
 from geoml_backend.serpentine.example import example_spots
 from geoml_backend.serpentine.learning.boosting import GRIDS, Labelled, search_settings
 from geoml_backend.serpentine.learning.scoring import scores
-from geoml_backend.serpentine.learning.trained import KIND, OURS
+from geoml_backend.serpentine.learning.trained import FORMAT
 from geoml_backend.serpentine.learning.training import train_serpentine
 
 
@@ -36,7 +37,7 @@ def test_a_saved_model_predicts_the_same_and_is_named(trained, labelled, tmp_pat
 def test_damaged_trees_are_reported(trained, labelled, tmp_path):
     trained.save(tmp_path / "m")
     content = json.loads(gzip.decompress((tmp_path / "m").read_bytes()))["content"]
-    write_model(tmp_path / "m", KIND, 1, {**content, "trees": trained.trees[:200]})
+    write_model(tmp_path / "m", FORMAT.kind, 1, {**content, "trees": trained.trees[:200]})
     with pytest.raises(GeoMLError, match="damaged"):
         classify_serpentine(labelled, model=tmp_path / "m")
 

@@ -12,7 +12,7 @@ import pytest
 import shapely
 
 from geoml_backend.errors import GeoMLError
-from geoml_backend.results import provenance, record_step
+from geoml_backend.results import provenance
 from geoml_backend.tables.formats import stamp
 from geoml_backend.tables.reading import read_samples
 from geoml_backend.tables.standard import standardize
@@ -34,7 +34,7 @@ def results():
     }
     points = [shapely.Point(650100.25, 7700200), shapely.Point(), *shapely.points([650300, 650400], 7700300)]
     frame = standardize(gpd.GeoDataFrame(columns, geometry=points, crs=32750))
-    record_step(frame, "protolith", model="built-in", immobile=["Th", "Nb"])
+    frame.attrs["geoml"] = {"version": "0.2.0", "protolith": {"model": "built-in", "immobile": ["Th", "Nb"]}}
     return frame
 
 

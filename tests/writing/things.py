@@ -9,8 +9,6 @@ import numpy as np
 import pandas as pd
 import pyogrio
 
-from geoml_backend.results import record_step
-
 SUMMARY = pd.DataFrame({"cluster": ["L_1"], "share": [0.5]})
 VERSION_1 = Path(__file__).parents[1] / "stored" / "1"
 
@@ -19,7 +17,7 @@ def made_by(step, rows=3, crs=4326):
     values = np.arange(rows) + 1.0
     points = gpd.points_from_xy(10 + values / rows, 20 + values / rows, crs=4326).to_crs(crs)
     frame = gpd.GeoDataFrame({"sample": [f"s{row}" for row in range(rows)], "Zr": values}, geometry=points)
-    record_step(frame, step, model="test")
+    frame.attrs["geoml"] = {"version": "0.2.0", step: {"model": "test"}}
     return frame
 
 

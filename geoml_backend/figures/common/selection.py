@@ -11,7 +11,7 @@ import pandas as pd
 from geoml_backend.chemistry.elements import MAJOR_OXIDES, analyte_named
 from geoml_backend.chemistry.name_lists import listed_names
 from geoml_backend.chemistry.reference import SPIDER_ORDER
-from geoml_backend.errors import GeoMLError, name_some, warn
+from geoml_backend.errors import GeoMLError, name_some, no_results, warn
 from geoml_backend.figures.common.labels import element_label, shortened
 from geoml_backend.results import AT_MOST, CONTENT_LIMIT, column_numbers, judged_rows, mobility_or_bound, with_bounds
 from geoml_backend.results import columns as col
@@ -122,7 +122,7 @@ class Selection:
 
     def require_protoliths(self) -> None:
         if col.PROTOLITH_STATUS not in self.frame:
-            raise GeoMLError("This table holds no protoliths; use the results of `geoml protolith` or mass_transfer.")
+            raise no_results("protoliths", "protolith")
 
     def title(self) -> str:
         """The name of a lone sample or the count of many. A few are named in the legend instead."""
@@ -174,7 +174,7 @@ class Selection:
 def select_samples(results: pd.DataFrame, samples: Names = None, rows: Rows = None) -> Selection:
     """Choose by name or by position from 0; with neither, every row. A repeated name gives all its rows."""
     if not col.MOBILITY.subjects(results.columns):
-        raise GeoMLError("This table holds no mass transfer; run `geoml protolith` or mass_transfer on it first.")
+        raise no_results("mass transfer", "protolith")
     if samples is not None and rows is not None:
         raise GeoMLError("Choose samples by name or by row, not both.")
     positions = _checked_rows(rows, len(results)) if samples is None else _rows_named(results, samples)

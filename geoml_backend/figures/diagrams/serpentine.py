@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from geoml_backend.errors import GeoMLError
+from geoml_backend.catalog.naming import option_name
+from geoml_backend.errors import GeoMLError, no_results
 from geoml_backend.figures.common import style
 from geoml_backend.figures.common.colours import CLASS_LABELS, cluster_colour
 from geoml_backend.figures.common.labels import analyte_label, plain, shortened
@@ -91,7 +92,7 @@ def plot_silhouette(spots: pd.DataFrame) -> Figure:
     recorded = record_of(spots).clusters.classes or {}
     reports = {name: recorded[name] for name in col.CLASSES if name in recorded and recorded[name]["silhouettes"]}
     if not reports:
-        raise GeoMLError("These results hold no silhouettes; run `geoml serpentine` on enough spots first.")
+        raise no_results("silhouettes, which take enough spots", "serpentine")
     figure = style.new_figure(style.PAGE_WIDTH / 2 * len(reports), 2.8)
     for ax, (name, report) in zip(figure.subplots(1, len(reports), squeeze=False)[0], reports.items(), strict=True):
         survey, colour = pd.DataFrame(report["silhouettes"]), cluster_colour(name)
@@ -166,7 +167,7 @@ def plot_localities(spots: pd.DataFrame, locality: str | None = None) -> Figure:
     """
     column = locality_column(spots, locality or record_of(spots).clusters.locality)
     if column is None:
-        raise GeoMLError("The table has no column of localities; name one with --locality.")
+        raise GeoMLError(f"The table has no column of localities; name one with {option_name('locality')}.", "locality")
     everywhere = group_shares(spots, *groups_of(spots[column])).query(f"{col.N_SAMPLES} > 0")
     if everywhere.empty:
         raise GeoMLError(f"No classified spot has a value in '{column}', so there is nothing to draw.")
@@ -192,7 +193,7 @@ def plot_localities(spots: pd.DataFrame, locality: str | None = None) -> Figure:
 
 def _clusters(spots: pd.DataFrame) -> pd.Series:
     if col.CLUSTER not in spots or spots[col.CLUSTER].isna().all():
-        raise GeoMLError("The table holds no serpentine clusters; run `geoml serpentine` on enough spots first.")
+        raise no_results("serpentine clusters, which take enough spots", "serpentine")
     return spots[col.CLUSTER].astype(object)
 
 

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from geoml_backend.catalog.naming import analysis_name
 from geoml_backend.chemistry.elements import analyte_named
 from geoml_backend.chemistry.name_lists import listed_names
-from geoml_backend.errors import GeoMLError, name_some, warn
+from geoml_backend.errors import GeoMLError, name_some, no_results, warn
 from geoml_backend.figures.common.colours import CLASS_LABELS, MOBILITY_BREAKS, NO_CHANGE, NOT_JUDGED, TAKEN_AS_IMMOBILE
 from geoml_backend.figures.common.selection import Selection, sample_names
 from geoml_backend.figures.maps.geography import shapes_near, surface_outline
@@ -183,7 +184,7 @@ def gather_content(
     results: pd.DataFrame, regions: pd.DataFrame | None, surface: Surface | Iterable[Surface] | None
 ) -> MapContent:
     if regions is not None and not (isinstance(regions, pd.DataFrame) and is_regions(regions)):
-        raise GeoMLError("The regions must be a table that `geoml regions` or summarize_regions made.")
+        raise GeoMLError(f"The regions must be a table that {analysis_name('hexagons')} or the like made.", "regions")
     if regions is not None and is_regions(results):
         raise GeoMLError("The results are already regions; give the samples' results beside the regions instead.")
     surfaces = list(surface) if isinstance(surface, Iterable) else [] if surface is None else [surface]
@@ -201,7 +202,7 @@ def gather_content(
     elif is_spots(results):
         places = _localities(results)
     if not (samples or areas or places):
-        raise GeoMLError("The table holds no results; run `geoml protolith` or `geoml serpentine` on it first.")
+        raise no_results("results", "protolith", "serpentine")
     return MapContent(samples, areas, places, {one.element: one for one in surfaces}, results)
 
 

@@ -17,7 +17,6 @@ from geoml_backend.figures.common.style import INK, LABEL_SIZE, MUTED, NOTE_SIZE
 from geoml_backend.figures.common.symbols import GREY, MOBILITY_LABEL, key, marks
 from geoml_backend.figures.maps import static_map_symbols as symbols
 from geoml_backend.figures.maps.content import MapContent, Shares, gather_content
-from geoml_backend.figures.maps.geography import land
 from geoml_backend.figures.maps.notes import caption, method_notes, view_label
 from geoml_backend.figures.maps.static_map_frame import MapFrame, draw_locator
 from geoml_backend.spatial.raster import Surface
@@ -155,8 +154,7 @@ def _draw_mobility(
 
 def _drawing_note(content: MapContent, frame: MapFrame) -> str:
     moved = "Crowded pies are moved apart. " if content.places else ""
-    credit = "; land from Natural Earth" if len(land()) else ""
-    return f"{moved}{'Equal Earth' if frame.is_world else 'Lambert equal-area'} projection{credit}."
+    return f"{moved}{'Equal Earth' if frame.is_world else 'Lambert equal-area'} projection; land from Natural Earth."
 
 
 def _legend(content: MapContent, elements: list[str], shares: list[Shares]) -> Legend:

@@ -44,10 +44,6 @@ class ReferenceRange:
     excluded: dict[str, ExcludedRock]
     dilution: list[float]  # mean and standard deviation of the log10 mass ratio that is allowed for
 
-    @property
-    def imagined(self) -> np.ndarray:
-        return self.draws
-
     def outside(self, logs: np.ndarray) -> np.ndarray:
         """Rocks that are very rare in the reference, or far likelier to be of an excluded type."""
         outside = np.zeros(len(logs), bool)

@@ -12,8 +12,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from geoml_backend.progress import track
+from geoml_backend.results.serpentine import OURS
 from geoml_backend.serpentine.learning.boosting import GRIDS, Labelled, Settings, search_settings
-from geoml_backend.serpentine.learning.trained import OURS, chemical_log_odds
+from geoml_backend.serpentine.learning.trained import chemical_log_odds
 
 _OUTER_FOLDS = 5
 

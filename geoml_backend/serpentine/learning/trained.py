@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 
 from geoml_backend.files import FilePath
-from geoml_backend.model_file import Format, read_model
+from geoml_backend.model_file import read_model
 from geoml_backend.results.columns import OXIDES
+from geoml_backend.results.serpentine import CLASSIFIER_FORMAT
 from geoml_backend.serpentine.crystal_chemistry import NORMALISED_TOTALS, TYPICAL_TOTAL, antigorite_log_odds
 from geoml_backend.serpentine.formula import Analyses, structural_formula
 
-KIND = "serpentine classifier"
-OURS = "This model"  # its name among the scores of a report
 MATERIALS = ("mineral analyses", "whole rocks")
 
 _MAJORS = [OXIDES.index(oxide) for oxide in ("SiO2", "Al2O3", "FeOT", "MgO")]
@@ -92,7 +91,7 @@ class TrainedClassifier:
 
 
 _KEYS = "name trees from_chemistry whole_rock reference reach:max_distance report"
-FORMAT = Format(KIND, TrainedClassifier, {TrainedClassifier: _KEYS})
+FORMAT = replace(CLASSIFIER_FORMAT, root=TrainedClassifier, keys={TrainedClassifier: _KEYS})
 
 
 def _try_out(model: TrainedClassifier) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import train_test_split
 
+from geoml_backend.catalog.naming import option_name
 from geoml_backend.errors import GeoMLError, warn
 from geoml_backend.results.columns import CLASSES, OXIDES
 from geoml_backend.serpentine.formula import analyses_of, is_mostly, is_whole_rock
@@ -114,6 +115,6 @@ def _groups(rows: pd.DataFrame, locality: str | None, codes: np.ndarray) -> tupl
             return unit, groups
     warn(
         f"The rows do not fall into {_FEWEST_GROUPS_PER_CLASS} or more localities or samples of each class, so there "
-        "is only the random-split score, which flatters; name a column of localities with --locality."
+        f"is only the random-split score, which flatters; name a column of localities with {option_name('locality')}."
     )
     return None, np.arange(len(rows))

@@ -7,6 +7,7 @@ import geopandas as gpd
 import numpy as np
 import shapely
 
+from geoml_backend.catalog.naming import option_name
 from geoml_backend.errors import GeoMLError, name_some, warn
 from geoml_backend.files import FilePath
 from geoml_backend.spatial.geometry.globe import cut_at_antimeridian, to_degrees, transformer
@@ -26,7 +27,10 @@ def read_polygons(file: FilePath, layer: str | None = None) -> gpd.GeoDataFrame:
     if not layers:
         raise GeoMLError(f"{path} holds no polygons.")
     if layer not in layers and (layer is not None or len(layers) > 1):
-        raise GeoMLError(f"Choose a layer of {path} with --polygons-layer; its polygons are in {name_some(layers)}.")
+        raise GeoMLError(
+            f"Choose one of the layers {name_some(layers)} of {path} with {option_name('polygons_layer')}.",
+            "polygons_layer",
+        )
     return read_layer(path, layer or layers[0])[0].drop(columns=STAMP_NAME, errors="ignore")
 
 

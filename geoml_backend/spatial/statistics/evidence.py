@@ -8,7 +8,7 @@ import pandas as pd
 
 from geoml_backend.chemistry.elements import TRACE_ELEMENTS, analyte_named
 from geoml_backend.chemistry.name_lists import listed_names
-from geoml_backend.errors import GeoMLError, name_some
+from geoml_backend.errors import GeoMLError, name_some, no_results
 from geoml_backend.results import ASSUMED, AT_LEAST, AT_MOST, LABORATORY_SIGMA, Z_90, column_numbers, mobility_or_bound
 from geoml_backend.results import columns as col
 
@@ -70,7 +70,7 @@ def chosen_elements(results: pd.DataFrame, names: list[str] | str | None) -> lis
     """The analytes that a user names, or else all that have a mobility."""
     available = col.MOBILITY.subjects(results.columns)
     if not available:
-        raise GeoMLError("The table holds no mobilities; run `geoml protolith` (mass_transfer) on it first.")
+        raise no_results("mobilities", "protolith")
     chosen = list(dict.fromkeys(map(analyte_named, listed_names(names) or available)))
     if absent := [element for element in chosen if element not in available]:
         raise GeoMLError(f"The results have no mobility for {name_some(absent)}, only for {name_some(available, 60)}.")

@@ -7,6 +7,7 @@ import pandas as pd
 
 from geoml_backend.catalog.naming import correction
 from geoml_backend.chemistry.units import PPM_PER_UNIT, to_standard, usual_unit
+from geoml_backend.results.columns import DETECTION_LIMIT
 from geoml_backend.tables.analytes.content_units import Units
 from geoml_backend.tables.analytes.limits import repeated_floors
 from geoml_backend.tables.analytes.sources import Source, read_source
@@ -62,11 +63,7 @@ class SourceReader:
     def _state_limits(self, source: Source) -> None:
         """Give `b.d.l.` the limit that a column such as `Rb LOD` holds."""
         for name, meaning in self.meanings.items():
-            if (
-                meaning.role == LIMIT
-                and meaning.species == source.species
-                and not str(name).endswith("_detection_limit")
-            ):
+            if (meaning.role, meaning.species) == (LIMIT, source.species) and not str(name).endswith(DETECTION_LIMIT):
                 stated = read_cells(self.frame[name], self.marks).value
                 stated = stated * PPM_PER_UNIT[meaning.unit or source.unit] / PPM_PER_UNIT[source.unit]
                 source.limits[0] = np.where((source.limits[0] == 0) & (stated > 0), stated, source.limits[0])

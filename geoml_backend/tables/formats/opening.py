@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from geoml_backend.catalog.naming import option_name
 from geoml_backend.errors import GeoMLError, name_some
 from geoml_backend.files import FilePath
+from geoml_backend.results.columns import PROTOLITH_STATUS, SERPENTINE_STATUS, UNCERTAINTY
 from geoml_backend.tables.cells import decimal_marks, raw_text
 from geoml_backend.tables.columns import READ, choices_for, unique_names
 from geoml_backend.tables.formats.grid import HEAD_ROWS, MAX_BYTES, Grid, check_size
@@ -23,7 +24,7 @@ from geoml_backend.tables.layout.long_tables import pivot
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Version 1 of the result format did not mark its rows as read, but only rows that had been have these columns.
-_MARKS_OF_VERSION_1 = frozenset({"position_uncertainty_km", "protolith_status", "serpentine_status"})
+_MARKS_OF_VERSION_1 = frozenset({UNCERTAINTY, PROTOLITH_STATUS, SERPENTINE_STATUS})
 _LAYER_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json")
 
 

@@ -7,9 +7,10 @@ import shapely
 
 from geoml_backend.catalog.naming import option_name
 from geoml_backend.errors import GeoMLError, name_some
+from geoml_backend.results.columns import UNCERTAINTY
 from geoml_backend.tables.columns import find_column
 from geoml_backend.tables.headers import plain_text
-from geoml_backend.tables.positions.locating import UNCERTAINTY, Positions
+from geoml_backend.tables.positions.locating import Positions
 from geoml_backend.tables.standard import as_names
 
 _USUAL_KEYS = ("sample", "locality", "location", "site", "station", "outcrop", "hole")

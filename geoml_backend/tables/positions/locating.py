@@ -32,7 +32,6 @@ from geoml_backend.tables.standard import copy_of
 from geoml_backend.tables.unread import unread_positions
 
 WGS84 = pyproj.CRS.from_epsg(4326)
-UNCERTAINTY = "position_uncertainty_km"
 CRS_COLUMN = "geometry_crs"  # beside a column of WKT in a CSV or Excel file
 
 

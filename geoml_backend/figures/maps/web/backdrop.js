@@ -65,7 +65,7 @@ function baseMap(map, { url, attribution, ...options }) {
 // Returns the base maps and the overlays, by name.
 function addBackdrop(map, { land, baseMaps }) {
   map.getContainer().style.background = "#fff";
-  if (land.length) addLand(map, land);
+  addLand(map, land);
   L.control.scale({ imperial: false, maxWidth: 160, position: "bottomright" }).addTo(map);
   const bases = baseMaps.map(({ name, ...source }) => [name, baseMap(map, source)]);
   bases[0][1].addTo(map);
