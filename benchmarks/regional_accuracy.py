@@ -14,7 +14,8 @@ from scipy import stats
 from geoml_backend.errors import GeoMLWarning
 from geoml_backend.protolith.inputs import DEFAULT_INPUTS
 from geoml_backend.protolith.transfer import mass_transfer
-from geoml_backend.results import GAIN, LOSS, UNCHANGED, mobility_elements, provenance
+from geoml_backend.results import GAIN, LOSS, UNCHANGED, mobility_elements
+from geoml_backend.results.record import provenance
 from geoml_backend.spatial.hot_spots import hot_spots
 from geoml_backend.spatial.regions import summarize_regions
 from geoml_backend.spatial.surface import interpolate_surface

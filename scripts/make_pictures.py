@@ -13,7 +13,6 @@ from playwright.sync_api import sync_playwright
 import geoml_backend as gm
 from geoml_backend.figures.diagrams.serpentine import plot_components, plot_localities
 from geoml_backend.figures.diagrams.serpentine_training import plot_confusion
-from geoml_backend.results.captions import SYNTHETIC
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA, IMAGES = ROOT.parent / "shared" / "data", ROOT / "docs" / "images"
@@ -62,7 +61,6 @@ def site_801() -> dict[str, Figure]:
 
 def serpentine() -> dict[str, Figure]:
     spots = gm.example_spots()
-    spots.attrs["geoml"] = {"note": SYNTHETIC}
     spots = gm.cluster_serpentine(spots)
     model = gm.train_serpentine(gm.read_samples(DATA / "serpentinite_wholerock.csv"))
     return {

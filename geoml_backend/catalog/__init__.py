@@ -3,27 +3,24 @@
 The plugin holds a copy of this package, so it keeps to relative imports and to the standard library of Python 3.9.
 """
 
+from dataclasses import replace
+
 from . import figures, protolith, regions, serpentine, tables
-from .declarations import MODEL_FORMATS, PROTOLITH, QGIS, REGIONS, SERPENTINE, Analysis, Kind, Option
-from .tables import READING
+from .declarations import MODEL_FORMATS, QGIS, Analysis, Kind, Option  # noqa: F401 (for the plugin)
+from .tables import READING  # noqa: F401
 
-__all__ = [
-    "ANALYSES",
-    "MODEL_FORMATS",
-    "PROTOLITH",
-    "QGIS",
-    "READING",
-    "REGIONS",
-    "SERPENTINE",
-    "Analysis",
-    "Kind",
-    "Option",
-]
-
+PROTOLITH, SERPENTINE, REGIONS = "Protolith", "Serpentine", "Regions"
+_TOPICS = {
+    "Tables": tables,
+    PROTOLITH: protolith,
+    SERPENTINE: serpentine,
+    REGIONS: regions,
+    "Figures and maps": figures,
+}
 ANALYSES = {
-    analysis.name: analysis
-    for topic in (tables, protolith, serpentine, regions, figures)
-    for analysis in topic.ANALYSES
+    one.name: replace(one, group=group, job=one.job or one.name, command=one.command or one.name.replace("_", " "))
+    for group, topic in _TOPICS.items()
+    for one in topic.ANALYSES
 }
 # What to say of the commands that serve several analyses.
 SHARED_COMMANDS = {

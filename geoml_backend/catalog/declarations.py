@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import partial
 from typing import Any
 
 PYTHON, COMMAND_LINE, QGIS = "python", "command line", "qgis"
-PROTOLITH, SERPENTINE, REGIONS, FIGURES, TABLES = "Protolith", "Serpentine", "Regions", "Figures and maps", "Tables"
 TABLE_FORMATS, FIGURE_FORMATS, MODEL_FORMATS = ("gpkg", "geojson", "csv", "xlsx"), ("pdf", "svg", "png"), ("geoml",)
 
 
@@ -74,6 +74,9 @@ class Option:
         return [item for value in values for item in value] if isinstance(values[0], list) else values[-1]
 
 
+advanced = partial(Option, advanced=True)
+
+
 @dataclass(frozen=True)
 class Source:
     """What an analysis starts from. `option` is its main input, and `reading` says how that is read."""
@@ -85,14 +88,14 @@ class Source:
 @dataclass(frozen=True)
 class Analysis:
     name: str  # of its Processing algorithm
-    command: str  # after `geoml`; analyses with the same one share it
-    job: str
-    group: str
     title: str
     help: str
     source: Source | None
     options: tuple[Option, ...] = ()
     formats: tuple[str, ...] = TABLE_FORMATS  # of its output; the first is the default
+    job: str = ""  # by default its name
+    command: str = ""  # after `geoml`, by default the words of its name; analyses with the same one share it
+    group: str = ""  # its topic, which the catalogue fills in
     function: str = ""  # in Python, where it is not called as the analysis is
     fixed: dict[str, Any] = field(default_factory=dict)  # what a diagram's function is always given
     only_in: str | None = None
@@ -101,6 +104,10 @@ class Analysis:
     def job_options(self) -> dict[str, Any]:
         """What its job needs besides the user's options."""
         return {"figure": self.name} if self.job == "diagram" else {}
+
+    @property
+    def all_options(self) -> tuple[Option, ...]:
+        return (self.source.option, *self.source.reading, *self.options) if self.source else self.options
 
     def options_in(self, front_end: str) -> tuple[Option, ...]:
         return tuple(option for option in self.options if option.only_in in (None, front_end))

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from .declarations import COMMAND_LINE, FIGURE_FORMATS, FIGURES, QGIS, Analysis, Kind, Option, Source
+from .declarations import COMMAND_LINE, FIGURE_FORMATS, QGIS, Analysis, Kind, Option, Source, advanced
 from .serpentine import LOCALITY
 from .tables import RESULTS
 
-_advanced = partial(Option, advanced=True)
-
-_DPI = _advanced("dpi", "Resolution", Kind.NUMBER, "Dots per inch of a PNG; by default 300.")
-_SIZE = _advanced("size", "Size", Kind.INCHES, "The width and height, in inches.")
+_DPI = advanced("dpi", "Resolution", Kind.NUMBER, "Dots per inch of a PNG; by default 300.")
+_SIZE = advanced("size", "Size", Kind.INCHES, "The width and height, in inches.")
 _ELEMENTS = Option(
     "elements", "Elements", Kind.ELEMENTS, "In order; by default the most telling.", spellings="--elements --element"
 )
 _CHOSEN_SAMPLES = (
     _ELEMENTS,
-    _advanced("samples", "Samples", Kind.NAMES, "Their names; by default all.", spellings="--sample --samples"),
-    _advanced("rows", "Rows", Kind.ROWS, "Or their rows, counted from 1.", spellings="--row --rows"),
+    advanced("samples", "Samples", Kind.NAMES, "Their names; by default all.", spellings="--sample --samples"),
+    advanced("rows", "Rows", Kind.ROWS, "Or their rows, counted from 1.", spellings="--row --rows"),
     _SIZE,
 )
 _MAP_LAYERS = (
@@ -34,13 +33,8 @@ _CLASSIFIER = Source(Option("model", "Model", Kind.FILE, "A serpentine classifie
 
 def _diagram(name: str, title: str, function: str, shows: str, *options: Option, **more: Any) -> Analysis:
     """`function` is `module:name` within figures/diagrams. It gets the source, the options and any `fixed` values."""
-    declared: dict[str, Any] = {
-        "source": RESULTS,
-        "options": (*options, _DPI),
-        "formats": FIGURE_FORMATS,
-        "function": function,
-    }
-    return Analysis(name, f"plot {name}", "diagram", FIGURES, title, f"Draws {shows}.", **declared | more)
+    diagram = Analysis(name, title, f"Draws {shows}.", RESULTS, (*options, _DPI), FIGURE_FORMATS, job="diagram")
+    return replace(diagram, command=f"plot {name}", function=function, **more)
 
 
 _of_spots = partial(_diagram, only_in=COMMAND_LINE)  # in QGIS they share one algorithm
@@ -66,25 +60,23 @@ _FIGURE = Option("figure", "Figure", Kind.CHOICE, "What to draw.", {d.title: d.n
 ANALYSES = (
     Analysis(
         "web_map",
-        "map",
-        "map",
-        FIGURES,
         "Web map",
         "Writes a map as one HTML file that opens in any browser, with no network.",
         RESULTS,
         _MAP_LAYERS,
         ("html",),
+        job="map",
+        command="map",
     ),
     Analysis(
         "static_map",
-        "map",
-        "map",
-        FIGURES,
         "Map for a paper",
         "Draws a map for a paper, with one panel for each element.",
         RESULTS,
         (*_MAP_LAYERS, _SIZE, _DPI),
         FIGURE_FORMATS,
+        job="map",
+        command="map",
         function="plot_map",
     ),
     _diagram(
@@ -108,20 +100,18 @@ ANALYSES = (
         "trend:plot_trend",
         "mobility against depth, grade or any other column",
         Option("against", "Against", Kind.COLUMN, "Numbers, dates or categories.", required=True),
-        _advanced("order", "Order", Kind.NAMES, "The categories to show, from left to right."),
+        advanced("order", "Order", Kind.NAMES, "The categories to show, from left to right."),
         *_CHOSEN_SAMPLES,
     ),
     *_SERPENTINE_DIAGRAMS,
     Analysis(
         "serpentine_figure",
-        "",
-        "diagram",
-        FIGURES,
         "Serpentine figure",
         "Draws serpentine classes and clusters.",
         RESULTS,
         (_FIGURE, _DPI),
         FIGURE_FORMATS,
+        job="diagram",
         only_in=QGIS,
     ),
     _of_classifier("confusion", "Confusion matrices", "serpentine_training:plot_confusion", "a classifier's errors"),

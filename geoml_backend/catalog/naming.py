@@ -25,8 +25,7 @@ def option_name(name: str) -> str:
     """`--join-on`, `join_on=` or `'Join positions on'`."""
     front_end, job = _listener.get()
     analyses = sorted(ANALYSES.values(), key=lambda analysis: analysis.job != job)
-    declared = (option for one in analyses for option in (*one.options, *(one.source.reading if one.source else ())))
-    option = next(option for option in declared if option.name == name)
+    option = next(option for analysis in analyses for option in analysis.all_options if option.name == name)
     return {COMMAND_LINE: option.flags[0], QGIS: f"'{option.label}'"}.get(front_end, f"{name}=")
 
 

@@ -1,11 +1,7 @@
 """Reconstructing protoliths, and training and scoring their models."""
 
-from functools import partial
-
-from .declarations import FIGURE_FORMATS, MODEL_FORMATS, PROTOLITH, QGIS, Analysis, Kind, Option
+from .declarations import FIGURE_FORMATS, MODEL_FORMATS, QGIS, Analysis, Kind, Option, advanced
 from .tables import OPTIONAL_SAMPLES, OWN_MODEL, SAMPLES
-
-_advanced = partial(Option, advanced=True)
 
 _IMMOBILE = Option(
     "immobile",
@@ -21,9 +17,6 @@ _SETTING = Option(
 ANALYSES = (
     Analysis(
         "protolith",
-        "protolith",
-        "protolith",
-        PROTOLITH,
         "Protolith and mass transfer",
         "Reconstructs each metabasalt's protolith, and says what the rock gained or lost. The comparison is with "
         "young basalts, unless fresh samples anchor it.",
@@ -46,18 +39,15 @@ ANALYSES = (
                 {"Estimate if there are fresh samples": None, "Estimate (needs Al2O3)": True, "Assume none": False},
             ),
             OWN_MODEL,
-            _advanced(
+            advanced(
                 "fresh_column", "Fresh rows marked in", Kind.COLUMN, "In place of a table.", unset="None", only_in=QGIS
             ),
-            _advanced("suite", "Suite", Kind.COLUMN, "Fresh samples then anchor only their own.", unset="One for all"),
+            advanced("suite", "Suite", Kind.COLUMN, "Fresh samples then anchor only their own.", unset="One for all"),
         ),
         function="mass_transfer",
     ),
     Analysis(
         "train_protolith",
-        "train protolith",
-        "train_protolith",
-        PROTOLITH,
         "Train a protolith model",
         "Trains on your own reference basalts, such as a GEOROC or PetDB download, and validates by publication.",
         SAMPLES,
@@ -70,40 +60,34 @@ ANALYSES = (
                 {"GeoML's": "geoml", "Matsuno et al.'s": "paper"},
             ),
             _IMMOBILE,
-            _advanced("trials", "Tuning trials", Kind.COUNT, "For the paper's method; by default 50."),
-            _advanced("split", "Split", Kind.TEXT, "Use only the rows with this value in a column named split."),
-            _advanced("name", "Name", Kind.TEXT, "What results will call the model; by default the table's name."),
-            _advanced("credit", "Credit", Kind.TEXT, "The credit and licence of the data, kept in the model."),
+            advanced("trials", "Tuning trials", Kind.COUNT, "For the paper's method; by default 50."),
+            advanced("split", "Split", Kind.TEXT, "Use only the rows with this value in a column named split."),
+            advanced("name", "Name", Kind.TEXT, "What results will call the model; by default the table's name."),
+            advanced("credit", "Credit", Kind.TEXT, "The credit and licence of the data, kept in the model."),
         ),
         MODEL_FORMATS,
     ),
     Analysis(
         "input_sets",
-        "inputs",
-        "input_sets",
-        PROTOLITH,
         "Expected error",
         "Says what error to expect of a choice of immobile elements.",
         None,
         (_IMMOBILE, OWN_MODEL, Option("ranking", "Rank all sets", Kind.SWITCH, "List all sets of the paper's nine.")),
+        command="inputs",
         formats=(),
     ),
     Analysis(
         "plot_input_sets",
-        "plot inputs",
-        "input_sets",
-        PROTOLITH,
         "Ranking of immobile elements",
         "Draws the ranking of all input sets by their error.",
         None,
         (OWN_MODEL,),
         FIGURE_FORMATS,
+        job="input_sets",
+        command="plot inputs",
     ),
     Analysis(
         "evaluate",
-        "evaluate",
-        "evaluate",
-        PROTOLITH,
         "Score a protolith model",
         "Scores a model on fresh basalts that it never saw. With no table, it shows the model's own cross-validation. "
         "Of a table with a split column, the validation rows are scored, by default with a model of the train rows.",
@@ -113,13 +97,12 @@ ANALYSES = (
     ),
     Analysis(
         "predicted",
-        "plot predicted",
-        "evaluate",
-        PROTOLITH,
         "Predicted against measured",
         "Draws predicted against measured contents of fresh basalts, by setting.",
         SAMPLES,
         (_IMMOBILE, _SETTING, OWN_MODEL),
         FIGURE_FORMATS,
+        job="evaluate",
+        command="plot predicted",
     ),
 )

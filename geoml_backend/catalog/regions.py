@@ -1,6 +1,6 @@
 """Patterns over kilometres."""
 
-from .declarations import COMMAND_LINE, REGIONS, Analysis, Kind, Option
+from .declarations import COMMAND_LINE, Analysis, Kind, Option
 from .tables import RESULTS
 
 _SUITE = Option(
@@ -18,7 +18,14 @@ def _regions(name: str, title: str, kind: str, *options: Option) -> Analysis:
         "serpentine gets the shares of its classes and clusters."
     )
     return Analysis(
-        name, "regions", "regions", REGIONS, title, purpose, RESULTS, (*options, _SUITE), function="summarize_regions"
+        name,
+        title,
+        purpose,
+        RESULTS,
+        (*options, _SUITE),
+        job="regions",
+        command="regions",
+        function="summarize_regions",
     )
 
 
@@ -44,9 +51,6 @@ ANALYSES = (
     ),
     Analysis(
         "hot_spots",
-        "hot-spots",
-        "hot_spots",
-        REGIONS,
         "Hot spots",
         "Finds the samples whose neighbourhood stands out from the survey, and also differs from no change.",
         RESULTS,
@@ -55,12 +59,10 @@ ANALYSES = (
             _SUITE,
             Option("elements", "Elements", Kind.ELEMENTS, "By default all.", advanced=True, unset="All"),
         ),
+        command="hot-spots",
     ),
     Analysis(
         "surface",
-        "surface",
-        "surface",
-        REGIONS,
         "Surface",
         "Interpolates one element's mobility, with its uncertainty. Band 1 is log10 mobility.",
         RESULTS,

@@ -1,20 +1,13 @@
 """Classifying and clustering serpentine, and training its classifier."""
 
-from functools import partial
-
-from .declarations import MODEL_FORMATS, SERPENTINE, Analysis, Kind, Option
+from .declarations import MODEL_FORMATS, Analysis, Kind, Option, advanced
 from .tables import OWN_MODEL, SAMPLES
-
-_advanced = partial(Option, advanced=True)
 
 LOCALITY = Option("locality", "Locality", Kind.COLUMN, 'By default a column headed "locality" or "location".')
 
 ANALYSES = (
     Analysis(
         "serpentine",
-        "serpentine",
-        "serpentine",
-        SERPENTINE,
         "Classify and cluster serpentine",
         "Tells lizardite or chrysotile (L_Srp) from antigorite (H_Srp), and finds the clusters of each. Whole rocks "
         "need a model trained on whole rocks.",
@@ -30,26 +23,24 @@ ANALYSES = (
                 spellings="--class",
             ),
             OWN_MODEL,
-            _advanced("k", "Clusters in each class", Kind.COUNT, "By default from the silhouette.", spellings="-k --k"),
-            _advanced(
+            advanced("k", "Clusters in each class", Kind.COUNT, "By default from the silhouette.", spellings="-k --k"),
+            advanced(
                 "method",
                 "Clustering",
                 Kind.CHOICE,
                 "How clusters are fitted.",
                 {"k-means++": "kmeans", "Gaussian mixture": "mixture"},
             ),
-            _advanced(
+            advanced(
                 "zeros",
                 "Zeros",
                 Kind.CHOICE,
                 "The paper's constant makes clusters follow which oxides are zero.",
                 {"Below detection": "below_detection", "0.0001, as in the paper": "paper"},
             ),
-            _advanced(
-                "mineral_analyses", "Rows are minerals", Kind.SWITCH, "Although they have LOI or trace elements."
-            ),
-            _advanced("clusters", "Saved clusters", Kind.FILE, "Assign the spots to these.", unset="None"),
-            _advanced(
+            advanced("mineral_analyses", "Rows are minerals", Kind.SWITCH, "Although they have LOI or trace elements."),
+            advanced("clusters", "Saved clusters", Kind.FILE, "Assign the spots to these.", unset="None"),
+            advanced(
                 "save_clusters", "Save clusters to", Kind.NEW_FILE, "Keep them for other tables.", unset="No file"
             ),
         ),
@@ -57,9 +48,6 @@ ANALYSES = (
     ),
     Analysis(
         "train_serpentine",
-        "train serpentine",
-        "train_serpentine",
-        SERPENTINE,
         "Train a serpentine classifier",
         "Trains XGBoost on labelled serpentine, and scores it on localities that it has not seen.",
         SAMPLES,

@@ -1,6 +1,6 @@
 """The inputs of analyses, and how they are read."""
 
-from .declarations import COMMAND_LINE, TABLES, Analysis, Kind, Option, Source
+from .declarations import COMMAND_LINE, Analysis, Kind, Option, Source
 
 _LAYER = Option(
     "layer",
@@ -44,9 +44,6 @@ OWN_MODEL = Option(
 ANALYSES = (
     Analysis(
         "demo",
-        "demo",
-        "demo",
-        TABLES,
         "Demo",
         "Runs everything on synthetic examples, and writes the maps.",
         None,
@@ -54,5 +51,5 @@ ANALYSES = (
         formats=(),
         only_in=COMMAND_LINE,
     ),
-    Analysis("inspect", "inspect", "inspect", TABLES, "Inspect a table", "Shows how a table is read.", SAMPLES, (), ()),
+    Analysis("inspect", "Inspect a table", "Shows how a table is read.", SAMPLES, (), ()),
 )

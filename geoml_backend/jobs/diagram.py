@@ -8,23 +8,14 @@ from matplotlib.figure import Figure
 
 from geoml_backend.catalog import ANALYSES
 from geoml_backend.figures.common.style import PRINT_DPI, check_figure_output, save_figure
-from geoml_backend.files import protect_inputs
 from geoml_backend.jobs import Report
-from geoml_backend.jobs._input import read_input
+from geoml_backend.tables.reading import read_samples
 
 
-def run(
-    figure: str,
-    output: str,
-    results: str | None = None,
-    reading: dict[str, Any] | None = None,
-    dpi: float = PRINT_DPI,
-    **options: Any,
-) -> Report:
+def run(figure: str, output: str, results: str | None = None, dpi: float = PRINT_DPI, **options: Any) -> Report:
     """`options` are those of the diagram's function, which gets the table `results` first if there is one."""
     check_figure_output(output)
-    protect_inputs(output, options.get("model"))
-    tables = [] if results is None else [read_input(results, reading, output)]
+    tables = [] if results is None else [read_samples(results, **options.pop("reading", {}))]
     save_figure(function_of(figure)(*tables, **ANALYSES[figure].fixed, **options), output, dpi=dpi)
     return Report(f"Drew the figure '{ANALYSES[figure].title}'.", {"figure": str(output)})
 

@@ -5,7 +5,6 @@ from typing import Any
 import pandas as pd
 
 from geoml_backend.errors import GeoMLError
-from geoml_backend.files import protect_inputs
 from geoml_backend.jobs import Report
 from geoml_backend.protolith.evaluation.held_out import has_split, held_out_predictions, rows_of_split
 from geoml_backend.protolith.evaluation.scores import headline, score_table
@@ -36,7 +35,6 @@ def run(
         from geoml_backend.figures.diagrams.accuracy import plot_predicted
 
         check_figure_output(output)
-        protect_inputs(output, table, model)
     basalts = read_samples(table, **(reading or {}))
     if model is None and has_split(basalts):
         chosen = train_protolith(rows_of_split(basalts, "train"), name="a model of the train rows")

@@ -3,18 +3,18 @@
 from typing import Any
 
 from geoml_backend.jobs import Report
-from geoml_backend.jobs._input import read_input
 from geoml_backend.jobs.regions import count_calls
 from geoml_backend.results.columns import HOT_SPOT
 from geoml_backend.results.record import provenance, record_of
 from geoml_backend.spatial.hot_spots import hot_spots
+from geoml_backend.tables.reading import read_samples
 from geoml_backend.tables.writing.outputs import check_output, write_tables
 
 
 def run(results: str, output: str, reading: dict[str, Any] | None = None, **options: Any) -> Report:
     """Writes the layer `hot_spots`, as output `results`. The details are the settings used, `elements` among them."""
     check_output(output, "hot_spots")
-    spots = hot_spots(read_input(results, reading, output), **options)
+    spots = hot_spots(read_samples(results, **reading or {}), **options)
     step = record_of(spots).hot_spots
     calls = count_calls({element: spots[HOT_SPOT.of(element)] for element in step.elements or ()})
     heading = f"Samples in hot spots, from neighbours within {step.distance_km:g} km:"

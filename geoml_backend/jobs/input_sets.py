@@ -1,6 +1,5 @@
 """Say what error to expect of a choice of immobile elements, and what one more would buy."""
 
-from geoml_backend.files import protect_inputs
 from geoml_backend.jobs import Report
 from geoml_backend.protolith.evaluation.input_sets import expected_errors, rank_input_sets
 from geoml_backend.protolith.model import load_protolith_model
@@ -15,7 +14,6 @@ def run(
         from geoml_backend.figures.common.style import save_figure
         from geoml_backend.figures.diagrams.accuracy import plot_input_sets
 
-        protect_inputs(output, model)
         sets = rank_input_sets(chosen)
         save_figure(plot_input_sets(sets), output)
         return Report(f"The best of {len(sets)} input sets is {sets['inputs'].iloc[0]}.", {"figure": output})

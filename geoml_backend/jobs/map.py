@@ -6,7 +6,6 @@ from typing import Any
 from geoml_backend.errors import GeoMLError
 from geoml_backend.files import atomic_output, check_replaceable
 from geoml_backend.jobs import Report
-from geoml_backend.jobs._input import read_input
 from geoml_backend.tables.reading import read_samples
 
 
@@ -30,7 +29,7 @@ def run(
             raise GeoMLError(f"Cannot draw to {output}: the name must end in .html, .svg, .pdf or .png.")
     check_replaceable(output)
     surfaces = [surface] if isinstance(surface, str) else surface or []
-    table = read_input(results, reading, output, regions, *surfaces)
+    table = read_samples(results, **reading or {})
     options["regions"] = read_samples(regions) if regions else None
     if surfaces:
         from geoml_backend.spatial.raster import read_surface

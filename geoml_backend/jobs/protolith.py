@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 
 from geoml_backend.errors import GeoMLError
-from geoml_backend.files import protect_inputs
 from geoml_backend.jobs import Report
 from geoml_backend.protolith.request import OK, OUTSIDE_REFERENCE, TOO_FEW_INPUTS
 from geoml_backend.protolith.summary import summarize_calls
@@ -21,20 +20,13 @@ _HEADINGS = {"each_by_chance": "each by chance", "median_mobility": "median mobi
 
 
 def run(
-    table: str,
-    output: str,
-    reading: dict[str, Any] | None = None,
-    fresh: str | None = None,
-    model: str | None = None,
-    **options: Any,
+    table: str, output: str, reading: dict[str, Any] | None = None, fresh: str | None = None, **options: Any
 ) -> Report:
     """`fresh` is a file or a column of the table; `options` are the others of `mass_transfer`."""
     check_output(output, "protolith")
-    options_of_reading = ReadingOptions(**reading or {})
-    protect_inputs(output, table, options_of_reading.positions, fresh, model)
     is_file = fresh is not None and (Path(fresh).is_file() or Path(fresh).suffix.lower() in _TABLE_SUFFIXES)
-    samples, *anchors = read_tables([table, fresh] if fresh and is_file else [table], options_of_reading)
-    results = mass_transfer(samples, fresh=anchors[0] if anchors else fresh, model=model, **options)
+    samples, *anchors = read_tables([table, fresh] if fresh and is_file else [table], ReadingOptions(**reading or {}))
+    results = mass_transfer(samples, fresh=anchors[0] if anchors else fresh, **options)
     step, counts = record_of(results).protolith, results[PROTOLITH_STATUS].value_counts().to_dict()
     if set(counts) <= {TOO_FEW_INPUTS}:
         raise GeoMLError(

@@ -6,12 +6,12 @@ import pandas as pd
 
 from geoml_backend.errors import GeoMLError
 from geoml_backend.jobs import Report
-from geoml_backend.jobs._input import read_input
 from geoml_backend.results import GAIN, LOSS, UNCHANGED, mobility_elements
 from geoml_backend.results import columns as col
 from geoml_backend.results.record import provenance, record_of
 from geoml_backend.spatial.geometry.polygons import read_polygons
 from geoml_backend.spatial.regions import summarize_regions
+from geoml_backend.tables.reading import read_samples
 from geoml_backend.tables.writing.outputs import check_output, write_tables
 
 
@@ -27,7 +27,7 @@ def run(
     check_output(output, "regions")
     if polygons is None and polygons_layer is not None:
         raise GeoMLError("A layer of polygons is named, but no file of polygons.", "polygons")
-    samples = read_input(results, reading, output, polygons)
+    samples = read_samples(results, **reading or {})
     shapes = None if polygons is None else read_polygons(polygons, polygons_layer)
     regions = summarize_regions(samples, polygons=shapes, **options)
     step, settings = record_of(regions).regions, provenance(regions)["regions"]

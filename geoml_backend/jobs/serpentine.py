@@ -8,7 +8,6 @@ import pandas as pd
 from geoml_backend.errors import GeoMLError
 from geoml_backend.files import protect_inputs
 from geoml_backend.jobs import Report
-from geoml_backend.model_file import check_model_output
 from geoml_backend.results import columns as col
 from geoml_backend.results.record import ClustersRun, provenance, record_of
 from geoml_backend.serpentine.classification import classify_serpentine
@@ -38,11 +37,6 @@ def run(
     saved = clustering.get("save_clusters")
     if saved and Path(saved).resolve() == Path(output).resolve():
         raise GeoMLError(f"The results and the saved clusters cannot both be written to {saved}.")
-    if saved:
-        check_model_output(saved)
-    inputs = (table, model, clustering.get("clusters"), reading.get("positions"))
-    for path in filter(None, (output, saved)):
-        protect_inputs(path, *inputs)
 
     samples = read_samples(table, **reading)
     has_repeats = "sample" in samples and samples["sample"].duplicated().any()
@@ -53,8 +47,8 @@ def run(
     }
     check_output(output, "serpentine", [name for name, is_written in further.items() if is_written])
     if Path(output).suffix.lower() in (".csv", ".geojson"):
-        for name in further:
-            protect_inputs(side_path(Path(output), name), *inputs)
+        for file in (side_path(Path(output), name) for name in further):
+            protect_inputs(file, table, model, clustering.get("clusters"), reading.get("positions"))
 
     classified = classify_serpentine(samples, model=model, mineral_analyses=mineral_analyses)
     spots = cluster_serpentine(classified, **clustering)

@@ -3,16 +3,16 @@
 from typing import Any
 
 from geoml_backend.jobs import Report
-from geoml_backend.jobs._input import read_input
 from geoml_backend.results.record import record_of
 from geoml_backend.spatial.raster import check_surface_output
 from geoml_backend.spatial.surface import interpolate_surface
+from geoml_backend.tables.reading import read_samples
 
 
 def run(results: str, output: str, reading: dict[str, Any] | None = None, **options: Any) -> Report:
     """Writes the output `surface`. The details are the settings used, and `cross_validation`."""
     check_surface_output(output)
-    surface = interpolate_surface(read_input(results, reading, output), **options)
+    surface = interpolate_surface(read_samples(results, **reading or {}), **options)
     surface.save(output)
     step = record_of(surface.provenance).surface
     lines = [

@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 
 from geoml_backend.jobs import Report
-from geoml_backend.jobs._input import read_input
 from geoml_backend.model_file import check_model_output
 from geoml_backend.protolith.evaluation.held_out import rows_of_split
 from geoml_backend.protolith.evaluation.scores import headline
 from geoml_backend.protolith.learning.training import train_protolith
+from geoml_backend.tables.reading import read_samples
 
 
 def run(
@@ -18,7 +18,7 @@ def run(
 ) -> Report:
     """`options` are those of `train_protolith`."""
     check_model_output(output)
-    basalts = read_input(table, reading, output)
+    basalts = read_samples(table, **reading or {})
     model = train_protolith(rows_of_split(basalts, split), **{"name": Path(table).name, **options})
     model.save(output)
     about = model.about

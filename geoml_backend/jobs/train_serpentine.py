@@ -3,17 +3,17 @@
 from typing import Any
 
 from geoml_backend.jobs import Report
-from geoml_backend.jobs._input import read_input
 from geoml_backend.model_file import check_model_output
 from geoml_backend.results.columns import CLASSES
 from geoml_backend.results.serpentine import OURS
 from geoml_backend.serpentine.learning.training import train_serpentine
+from geoml_backend.tables.reading import read_samples
 
 
 def run(table: str, output: str, reading: dict[str, Any] | None = None, **training: Any) -> Report:
     """`training` holds the options of `train_serpentine`."""
     check_model_output(output)
-    model = train_serpentine(read_input(table, reading, output), **training)
+    model = train_serpentine(read_samples(table, **reading or {}), **training)
     model.save(output)
 
     report = model.report

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from geoml_backend.chemistry.elements import ANALYTES
+from geoml_backend.chemistry.elements import ANALYTES, MINERAL_OXIDE_OF
 from geoml_backend.errors import warn
 from geoml_backend.files import FilePath
 from geoml_backend.parallel import in_threads
@@ -29,7 +29,6 @@ from geoml_backend.tables.standard import standardize
 
 _CHUNK = 4096  # rows at a time: the networks' layers then stay in the processor's cache
 _UNLIKELY = 0.15  # of the probability that the setting has among basalts at large
-_OXIDE_OF = {"Cr": "Cr2O3", "Ni": "NiO"}
 
 
 def mass_transfer(
@@ -87,7 +86,7 @@ def mass_transfer(
         table = table.drop(columns=[name for name in table.columns if name in PROTOLITH_COLUMNS])
     trusted, kinks = without_kinks(table)
     request = Request.of(trusted, model, immobile, setting, fresh, suite, mass_change)
-    held = [name for name in ANALYTES if name in table or _OXIDE_OF.get(name) in table]
+    held = [name for name in ANALYTES if name in table or MINERAL_OXIDE_OF.get(name) in table]
     elements = [name for name in dict.fromkeys([*PAPER_ELEMENTS, *held]) if name in model.contents.outputs]
 
     columns, judged = ResultColumns(request, elements), np.flatnonzero(request.judged)

@@ -6,8 +6,6 @@ import numpy as np
 import pandas as pd
 
 from geoml_backend.results import columns as col
-from geoml_backend.results.columns import REE_KINK as REE_KINK
-from geoml_backend.results.record import provenance as provenance
 
 CHANGES = GAIN, LOSS, UNCHANGED, ASSUMED = "gain", "loss", "none", "assumed"
 

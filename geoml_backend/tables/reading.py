@@ -233,4 +233,4 @@ def _set_controls_aside(table: OpenedTable, meanings: Meanings) -> None:
         table.messages.append(
             f"Left out {rows}, as blanks or reference materials; {option_name('keep_standards')} keeps them."
         )
-        table.keep(~controls)
+        table.frame, table.rows = table.frame[~controls], table.rows[~controls]

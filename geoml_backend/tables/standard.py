@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from geoml_backend.catalog.naming import correction
-from geoml_backend.chemistry.elements import ANALYTES, PPM_PER_PERCENT, cation_fraction
+from geoml_backend.chemistry.elements import ANALYTES, MINERAL_OXIDE_OF, PPM_PER_PERCENT, cation_fraction
 from geoml_backend.chemistry.units import IRON_FORMS, TRACE_OXIDES, is_element, to_standard, usual_unit
 from geoml_backend.errors import GeoMLError, name_some
 from geoml_backend.results import BEYOND_LIMIT, CONTENT_LIMIT, SIDES
@@ -26,13 +26,8 @@ LIMIT_SUFFIXES = tuple(f"_{CONTENT_LIMIT[side]}" for side in SIDES)
 DOUBTFUL = "doubtful_analytes"  # those that a row lacks because its cell could not be trusted
 
 _COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
-_PPM_PER_OXIDE = {oxide: cation_fraction(oxide) * PPM_PER_PERCENT for oxide in ("Cr2O3", "NiO")}
-_OTHER_FORM = {
-    "Cr": ("Cr2O3", _PPM_PER_OXIDE["Cr2O3"]),
-    "Ni": ("NiO", _PPM_PER_OXIDE["NiO"]),
-    "Cr2O3": ("Cr", 1 / _PPM_PER_OXIDE["Cr2O3"]),
-    "NiO": ("Ni", 1 / _PPM_PER_OXIDE["NiO"]),
-}
+_OTHER_FORM = {name: (oxide, cation_fraction(oxide) * PPM_PER_PERCENT) for name, oxide in MINERAL_OXIDE_OF.items()}
+_OTHER_FORM |= {oxide: (name, 1 / ppm) for name, (oxide, ppm) in _OTHER_FORM.items()}
 
 
 def standardize(frame: pd.DataFrame) -> pd.DataFrame:

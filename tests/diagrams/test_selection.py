@@ -45,7 +45,7 @@ def test_a_bad_choice_is_named(results_of, choice, cause):
 
 
 def test_raw_analyses_are_refused():
-    with pytest.raises(GeoMLError, match="geoml protolith"):
+    with pytest.raises(GeoMLError, match="run mass_transfer"):
         select_samples(pd.DataFrame({"sample": ["A"], "Rb": [3.0]}))
 
 

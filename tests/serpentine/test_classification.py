@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from geoml_backend import GeoMLError, classify_serpentine, read_samples
-from geoml_backend.results import provenance
 from geoml_backend.results.columns import OXIDES
+from geoml_backend.results.record import provenance
 from geoml_backend.serpentine.example import example_spots
 
 LIZARDITE = {"SiO2": 41.3, "Al2O3": 0.3, "FeOT": 3.0, "MgO": 40.2}
@@ -108,7 +108,7 @@ def test_the_input_is_left_alone_and_keeps_its_index_and_crs():
     results = classify_serpentine(spots)
     pd.testing.assert_frame_equal(spots, before)
     pd.testing.assert_frame_equal(results[list(spots)], before)
-    assert (results.crs, spots.attrs) == (spots.crs, {})
+    assert (results.crs, spots.attrs) == (spots.crs, example_spots(1).attrs)
     assert set(results.serpentine_model) == {provenance(results)["serpentine"]["model"]}
 
 

@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from geoml_backend import GeoMLError, GeoMLWarning, cluster_serpentine
-from geoml_backend.results import provenance
+from geoml_backend.results.record import provenance
 from geoml_backend.serpentine.example import example_spots
 
 

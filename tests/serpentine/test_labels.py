@@ -42,5 +42,5 @@ def test_the_label_column_is_neither_the_name_nor_our_own_prediction():
 
 
 def test_label_columns_that_disagree_need_a_choice():
-    with pytest.raises(GeoMLError, match="--class"):
+    with pytest.raises(GeoMLError, match="class_column="):
         find_label_column(pd.DataFrame({"Raman": ["Atg", "Lz"], "XRD": ["Lz", "Atg"]}))

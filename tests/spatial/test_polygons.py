@@ -4,7 +4,7 @@ import pytest
 from shapely import Point, Polygon, box
 
 from geoml_backend.errors import GeoMLError, GeoMLWarning
-from geoml_backend.results import provenance
+from geoml_backend.results.record import provenance
 from geoml_backend.spatial.geometry.polygons import read_polygons
 from geoml_backend.spatial.regions import summarize_regions
 

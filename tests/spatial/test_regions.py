@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 
 from geoml_backend.errors import GeoMLError, GeoMLWarning
-from geoml_backend.results import Z_90, provenance
+from geoml_backend.results import Z_90
+from geoml_backend.results.record import provenance
 from geoml_backend.spatial.regions import summarize_regions
 
 

@@ -7,7 +7,8 @@ import pytest
 
 from geoml_backend.protolith.example import example_survey
 from geoml_backend.protolith.transfer import mass_transfer
-from geoml_backend.results import mobility_elements, provenance
+from geoml_backend.results import mobility_elements
+from geoml_backend.results.record import provenance
 from geoml_backend.spatial.hot_spots import hot_spots
 from geoml_backend.spatial.regions import summarize_regions
 from geoml_backend.spatial.surface import interpolate_surface

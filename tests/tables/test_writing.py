@@ -12,7 +12,7 @@ import pytest
 import shapely
 
 from geoml_backend.errors import GeoMLError
-from geoml_backend.results import provenance
+from geoml_backend.results.record import provenance
 from geoml_backend.tables.formats import stamp
 from geoml_backend.tables.reading import read_samples
 from geoml_backend.tables.standard import standardize

@@ -7,7 +7,13 @@ import numpy as np
 import pandas as pd
 
 from geoml_backend.catalog.naming import option_name
-from geoml_backend.chemistry.elements import MAJOR_OXIDES, PPM_PER_PERCENT, TRACE_ELEMENTS, cation_fraction
+from geoml_backend.chemistry.elements import (
+    MAJOR_OXIDES,
+    MINERAL_OXIDE_OF,
+    PPM_PER_PERCENT,
+    TRACE_ELEMENTS,
+    cation_fraction,
+)
 from geoml_backend.chemistry.reference import PRIMITIVE_MANTLE
 from geoml_backend.chemistry.units import MAJOR_ELEMENTS, PPM_PER_UNIT, SPECIES, is_element, to_standard, unit_named
 from geoml_backend.tables.analytes.sources import Source
@@ -20,7 +26,6 @@ MOST_PERCENT = 110  # pure quartz or magnetite can total a little over 100
 _MOST_PERCENT_OF = {"Ti": 15, "K": 15, "Na": 15, "Mn": 10, "P": 10}
 _MOST_PERCENT_OF_TRACE = 60  # Cr in chromite
 _LEAST_PERCENT = dict.fromkeys(MAJOR_OXIDES, 0.002) | {"SiO2": 0.01, "Al2O3": 0.01, "FeOT": 0.01}  # in any lava
-_MINERAL_OXIDE = {"Cr": "Cr2O3", "Ni": "NiO"}
 _ORE_METALS = ("V", "Cr", "Co", "Ni", "Cu", "Zn", "As", "Mo", "Sn", "Sb", "Ba", "W", "Pb")
 # Few rocks have more wt% of a trace element than these, or than 0.1 of any other.
 _USUAL_MOST_PERCENT = dict.fromkeys(_ORE_METALS, 1.0) | {"Sr": 0.5, "Zr": 0.3}
@@ -43,7 +48,7 @@ class Units:
         meaning = self.meanings[name]
         if meaning.chosen or meaning.species in self.unit_columns or self._row_units is not None:
             return False
-        in_mineral_table = meaning.species in _MINERAL_OXIDE and ("Si" in self.columns_of or "Mg" in self.columns_of)
+        in_mineral_table = meaning.species in MINERAL_OXIDE_OF and ("Si" in self.columns_of or "Mg" in self.columns_of)
         return not is_element(meaning.species) or not (
             in_mineral_table or self._repeats_blocks or name in self._after_ppb or self._traces_are_percent
         )
@@ -100,7 +105,7 @@ class Units:
                 source.doubts[f"too low for {source.unit} in such rocks, so {advice}"] = known
 
     def _judge_by_size(self, source: Source) -> None:
-        oxide = _MINERAL_OXIDE.get(source.species)
+        oxide = MINERAL_OXIDE_OF.get(source.species)
         if self._repeats_blocks and not self.meanings[source.name].chosen:
             source.refusal = "one of several blocks of element symbols"
         elif (oxide or source.species in MAJOR_ELEMENTS) and self._holds_cations(source):
@@ -192,7 +197,7 @@ class Units:
             has_titanium_of_lavas = 0.3 < median(self._largest("Ti", "TiO2")) < _MOST_PERCENT_OF["Ti"]
             return has_titanium_of_lavas or any(usual.get(name, np.nan) < 1 for name in ("V", "Cr", "Ni", "Zn"))
         is_probe = self.columns_of.keys().isdisjoint({"SiO2", "Zr", "Nb", "Y", "Sr", "Rb", "La", "Th"})
-        return is_probe and not usual.keys().isdisjoint(_MINERAL_OXIDE) and median(self._numbers("Si")) < 100
+        return is_probe and not usual.keys().isdisjoint(MINERAL_OXIDE_OF) and median(self._numbers("Si")) < 100
 
     @cached_property
     def _is_crustal(self) -> bool:

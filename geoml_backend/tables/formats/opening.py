@@ -40,9 +40,6 @@ class OpenedTable:
     parts: list[str] = field(default_factory=list)
     encoding: str | None = None  # of a text file
 
-    def keep(self, rows: np.ndarray) -> None:
-        self.frame, self.rows = self.frame[rows], self.rows[rows]
-
 
 def open_table(path: FilePath, part: str | int | None, known: Mapping[str, str], encoding: str | None) -> OpenedTable:
     """Open a sheet or layer of a file. `known` is what the user says that some columns hold."""

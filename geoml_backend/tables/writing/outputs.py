@@ -9,7 +9,7 @@ import pandas as pd
 
 from geoml_backend.errors import GeoMLError
 from geoml_backend.files import FilePath, check_replaceable, check_writable
-from geoml_backend.results import provenance
+from geoml_backend.results.record import provenance
 from geoml_backend.tables.columns import with_unique_columns
 from geoml_backend.tables.formats.stamp import MAIN, Stamp
 from geoml_backend.tables.positions.locating import as_points, has_geometry
