@@ -8,6 +8,7 @@ import pandas as pd
 from geoml_backend.errors import GeoMLError
 from geoml_backend.files import protect_inputs
 from geoml_backend.jobs import Report
+from geoml_backend.model_file import check_model_output
 from geoml_backend.results import columns as col
 from geoml_backend.results.record import ClustersRun, provenance, record_of
 from geoml_backend.serpentine.classification import classify_serpentine
@@ -37,6 +38,8 @@ def run(
     saved = clustering.get("save_clusters")
     if saved and Path(saved).resolve() == Path(output).resolve():
         raise GeoMLError(f"The results and the saved clusters cannot both be written to {saved}.")
+    if saved:
+        check_model_output(saved)
 
     samples = read_samples(table, **reading)
     has_repeats = "sample" in samples and samples["sample"].duplicated().any()
