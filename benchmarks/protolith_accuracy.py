@@ -15,10 +15,10 @@ import numpy as np
 import pandas as pd
 
 import geoml_backend as gm
-from geoml_backend.chemistry.elements import ANALYTES, MAJOR_OXIDES
+from geoml_backend.chemistry.elements import ANALYTES, DEFAULT_INPUTS, MAJOR_OXIDES
 from geoml_backend.protolith.basis import log_contents
 from geoml_backend.protolith.evaluation.scores import ALL, PAPER_SETTINGS, headline, score_table
-from geoml_backend.protolith.inputs import DEFAULT_INPUTS, PAPER_INPUTS, PAPER_OUTPUTS
+from geoml_backend.protolith.inputs import PAPER_INPUTS, PAPER_OUTPUTS
 from geoml_backend.protolith.learning.paper_recipe import PaperRegressor
 from geoml_backend.protolith.model import ProtolithModel
 from geoml_backend.protolith.rare_earths import without_kinks

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from geoml_backend.chemistry.elements import DEFAULT_INPUTS
 from geoml_backend.errors import GeoMLWarning
-from geoml_backend.protolith.inputs import DEFAULT_INPUTS
 from geoml_backend.protolith.transfer import mass_transfer
 from geoml_backend.results import GAIN, LOSS, UNCHANGED, mobility_elements
 from geoml_backend.results.record import provenance

@@ -14,7 +14,8 @@ import pyarrow
 
 import geoml_backend as gm
 from benchmarks.speed_inputs import DATA, metabasalts
-from geoml_backend.protolith.inputs import DEFAULT_INPUTS, PAPER_ELEMENTS
+from geoml_backend.chemistry.elements import DEFAULT_INPUTS
+from geoml_backend.protolith.inputs import PAPER_ELEMENTS
 
 ROWS = 100_000
 # Read the input and write the finished results, with nothing computed.

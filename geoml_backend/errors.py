@@ -5,6 +5,7 @@ import traceback
 import warnings
 from collections.abc import Iterable
 
+from geoml_backend.catalog import ANALYSES
 from geoml_backend.catalog.naming import analysis_name
 
 
@@ -40,3 +41,10 @@ def name_some(items: Iterable[object], limit: int = 5) -> str:
 def no_results(what: str, *analyses: str) -> GeoMLError:
     """For a table that has yet to go through one of these analyses."""
     return GeoMLError(f"The table holds no {what}; run {' or '.join(map(analysis_name, analyses))} on it first.")
+
+
+def check_choices(analysis: str, **given: object) -> None:
+    for option in ANALYSES[analysis].options:
+        if option.name in given and given[option.name] not in (allowed := list(option.choices.values())):
+            message = f"The {option.name} must be {' or '.join(allowed)}, not '{given[option.name]}'."
+            raise GeoMLError(message, option.name)

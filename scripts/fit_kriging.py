@@ -18,10 +18,11 @@ import pandas as pd
 from scipy.optimize import minimize
 
 import geoml_backend as gm
+from geoml_backend.chemistry.elements import DEFAULT_INPUTS
 from geoml_backend.protolith.anchoring.anchors import whitening
 from geoml_backend.protolith.anchoring.kriging import FITTED, Hyperparameters, krige
 from geoml_backend.protolith.anchoring.problems import draw_problems
-from geoml_backend.protolith.inputs import DEFAULT_INPUTS, PAPER_OUTPUTS, keep_only
+from geoml_backend.protolith.inputs import PAPER_OUTPUTS, keep_only
 from geoml_backend.protolith.model import ProtolithModel
 from geoml_backend.protolith.reference.rocks import Reference
 from geoml_backend.protolith.reference.screening import screen_fresh

@@ -89,3 +89,27 @@ def test_an_error_carries_its_option(geoml, tmp_path):
         gm.read_samples(tmp_path / "rocks.csv", join_on="Sample")
     assert caught.value.option == "positions"
     assert "(--positions)" in geoml("inspect", tmp_path / "rocks.csv", "--join-on", "Sample")[2]
+
+
+def test_other_repeated_flags_take_the_last():
+    given = parse_command(["protolith", "a.csv", "-o", "b.csv", "--immobile", "Th,Nb", "--immobile", "Zr,Ti"])[1]
+    assert given["immobile"] == ["Zr", "Ti"]
+    assert parse_command(["map", "r.gpkg", "-o", "a.svg", "--size", "7", "4", "--size", "5", "3"])[1]["size"] == [5, 3]
+
+
+@pytest.mark.parametrize(
+    ("option", "attempt"),
+    [
+        ("immobile", lambda rocks: gm.mass_transfer(rocks, immobile="Rb,Sr")),
+        ("setting", lambda rocks: gm.mass_transfer(rocks, setting="nowhere")),
+        ("fresh", lambda rocks: gm.mass_transfer(rocks, fresh="absent")),
+        ("by", lambda rocks: gm.summarize_regions(gm.mass_transfer(rocks), by="absent")),
+        ("against", lambda rocks: gm.plot_trend(gm.mass_transfer(rocks), against="absent")),
+        ("method", lambda rocks: gm.train_protolith(rocks, method="other")),
+        ("zeros", lambda _: gm.cluster_serpentine(gm.example_spots(48), zeros="other")),
+    ],
+)
+def test_the_errors_of_analyses_carry_theirs(option, attempt):
+    with pytest.raises(gm.GeoMLError) as caught:
+        attempt(gm.example_survey(12))
+    assert caught.value.option == option

@@ -6,7 +6,7 @@ The plugin holds a copy of this package, so it keeps to relative imports and to 
 from dataclasses import replace
 
 from . import figures, protolith, regions, serpentine, tables
-from .declarations import MODEL_FORMATS, QGIS, Analysis, Kind, Option  # noqa: F401 (for the plugin)
+from .declarations import LISTS, MODEL_FORMATS, QGIS, Analysis, Kind, Option  # noqa: F401 (for the plugin)
 from .tables import READING  # noqa: F401
 
 PROTOLITH, SERPENTINE, REGIONS = "Protolith", "Serpentine", "Regions"

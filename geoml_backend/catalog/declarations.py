@@ -23,6 +23,7 @@ class Kind(Enum):
     COUNT = auto()
     NUMBER = auto()
     TEXT = auto()
+    NAME = auto()  # a text that the panel offers in a list
     NAMES = auto()
     ROWS = auto()
     INCHES = auto()  # a width and a height
@@ -31,6 +32,9 @@ class Kind(Enum):
     FILE = auto()
     FILES = auto()
     NEW_FILE = auto()
+
+
+LISTS = (Kind.NAMES, Kind.CORRECTIONS)  # whose items may hold commas and spaces, so that semicolons part them
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class Option:
     advanced: bool = False
     unset: str = "Automatic"  # what the panel shows while it is empty
     spellings: str = ""  # on the command line, where they are not just its name
+    repeatable: bool = False  # its flag adds to what it has; others take the last
     only_in: str | None = None  # the one front end that has a use for it
 
     @property
@@ -58,13 +63,21 @@ class Option:
                 raise ValueError(f"write it as HEADER=MEANING, such as Ti=Ti ppm, and not as {text}")
             return {header.strip(): meaning.strip()}
         words = text.replace(",", " ").split()
-        if self.kind is Kind.ROWS:
-            return [int(word) - 1 for word in words]  # people count rows from 1, and Python from 0
-        if self.kind is Kind.INCHES:
-            return [float(word) for word in words]
         if self.kind in (Kind.ELEMENTS, Kind.NAMES, Kind.FILES):
             return words if self.kind is Kind.ELEMENTS else [text]
-        return {Kind.COUNT: int, Kind.NUMBER: float, Kind.KILOMETRES: float}.get(self.kind, str)(text)
+        try:
+            if self.kind is Kind.ROWS:
+                return [int(word) - 1 for word in words]  # people count rows from 1, and Python from 0
+            if self.kind is Kind.INCHES:
+                return [float(word) for word in words]
+            return {Kind.COUNT: int, Kind.NUMBER: float, Kind.KILOMETRES: float}.get(self.kind, str)(text)
+        except ValueError:
+            raise ValueError(f"'{text}' is not a {'whole ' * (self.kind in (Kind.ROWS, Kind.COUNT))}number") from None
+
+    def from_field(self, text: str) -> Any:
+        """The value of one line of a form; None if it is blank."""
+        items = [item.strip() for item in (text.split(";") if self.kind in LISTS else [text]) if item.strip()]
+        return self.gather(items) if items else None
 
     def gather(self, texts: list[str]) -> Any:
         """The value of all that was typed for it."""

@@ -11,22 +11,23 @@ from .serpentine import LOCALITY
 from .tables import RESULTS
 
 _DPI = advanced("dpi", "Resolution", Kind.NUMBER, "Dots per inch of a PNG; by default 300.")
-_SIZE = advanced("size", "Size", Kind.INCHES, "The width and height, in inches.")
+_SIZE = advanced("size", "Size", Kind.INCHES, "The width and height of the figure, in inches.")
 _ELEMENTS = Option(
-    "elements", "Elements", Kind.ELEMENTS, "In order; by default the most telling.", spellings="--elements --element"
+    "elements", "Elements", Kind.ELEMENTS, "The elements, in order.", spellings="--elements --element", repeatable=True
 )
+_several = partial(advanced, repeatable=True)
 _CHOSEN_SAMPLES = (
     _ELEMENTS,
-    advanced("samples", "Samples", Kind.NAMES, "Their names; by default all.", spellings="--sample --samples"),
-    advanced("rows", "Rows", Kind.ROWS, "Or their rows, counted from 1.", spellings="--row --rows"),
+    _several("samples", "Samples", Kind.NAMES, "The samples to draw; by default all.", spellings="--sample --samples"),
+    _several("rows", "Rows", Kind.ROWS, "The rows to draw, counted from 1.", spellings="--row --rows"),
     _SIZE,
 )
 _MAP_LAYERS = (
     Option("regions", "Regions", Kind.TABLE, "Hexagons, polygons or groups made from the same results."),
-    Option("surface", "Surface", Kind.FILES, "A GeoTIFF made from the same results."),
-    Option("title", "Title", Kind.TEXT, "Shown above the map."),
-    Option("note", "Note", Kind.TEXT, "Such as the credit for the data."),
-    _ELEMENTS,
+    Option("surface", "Surface", Kind.FILES, "A GeoTIFF made from the same results.", repeatable=True),
+    Option("title", "Title", Kind.TEXT, "A title above the map."),
+    Option("note", "Note", Kind.TEXT, "A line for the caption, such as the credit for the data."),
+    replace(_ELEMENTS, help="The elements to map, or L_Srp, H_Srp or classes; by default the most telling."),
 )
 _CLASSIFIER = Source(Option("model", "Model", Kind.FILE, "A serpentine classifier that you trained.", required=True))
 
@@ -37,23 +38,22 @@ def _diagram(name: str, title: str, function: str, shows: str, *options: Option,
     return replace(diagram, command=f"plot {name}", function=function, **more)
 
 
-_of_spots = partial(_diagram, only_in=COMMAND_LINE)  # in QGIS they share one algorithm
-_of_classifier = partial(_diagram, source=_CLASSIFIER)
+def _of_spots(name: str, title: str, function: str, shows: str, *options: Option, **more: Any) -> Analysis:
+    """In QGIS these share one algorithm."""
+    return _diagram(name, title, f"serpentine:{function}", shows, *options, only_in=COMMAND_LINE, **more)
+
+
+def _of_classifier(name: str, title: str, function: str, shows: str) -> Analysis:
+    shows = f"a serpentine classifier's {shows}"
+    return _diagram(name, title, f"serpentine_training:{function}", shows, source=_CLASSIFIER)
+
 
 _SERPENTINE_DIAGRAMS = (
-    _of_spots(
-        "localities", "Clusters at each locality", "serpentine:plot_localities", "bars of serpentine clusters", LOCALITY
-    ),
-    _of_spots("oxides", "Oxides by class", "serpentine:plot_oxides", "the eight oxides in each serpentine class"),
-    _of_spots(
-        "clusters",
-        "Oxides by cluster",
-        "serpentine:plot_oxides",
-        "the eight oxides in each cluster",
-        fixed={"by": "cluster"},
-    ),
-    _of_spots("components", "Principal components", "serpentine:plot_components", "the clusters in their components"),
-    _of_spots("silhouette", "Silhouette", "serpentine:plot_silhouette", "the silhouette of each number of clusters"),
+    _of_spots("localities", "Clusters at each locality", "plot_localities", "bars of serpentine clusters", LOCALITY),
+    _of_spots("oxides", "Oxides by class", "plot_oxides", "the eight oxides in each serpentine class"),
+    _of_spots("clusters", "Oxides by cluster", "plot_oxides", "serpentine clusters' oxides", fixed={"by": "cluster"}),
+    _of_spots("components", "Principal components", "plot_components", "serpentine's principal components"),
+    _of_spots("silhouette", "Silhouette", "plot_silhouette", "the silhouettes of serpentine clusters"),
 )
 _FIGURE = Option("figure", "Figure", Kind.CHOICE, "What to draw.", {d.title: d.name for d in _SERPENTINE_DIAGRAMS})
 
@@ -99,7 +99,7 @@ ANALYSES = (
         "Mobility against a column",
         "trend:plot_trend",
         "mobility against depth, grade or any other column",
-        Option("against", "Against", Kind.COLUMN, "Numbers, dates or categories.", required=True),
+        Option("against", "Against", Kind.COLUMN, "A column of numbers, dates or categories.", required=True),
         advanced("order", "Order", Kind.NAMES, "The categories to show, from left to right."),
         *_CHOSEN_SAMPLES,
     ),
@@ -114,7 +114,7 @@ ANALYSES = (
         job="diagram",
         only_in=QGIS,
     ),
-    _of_classifier("confusion", "Confusion matrices", "serpentine_training:plot_confusion", "a classifier's errors"),
-    _of_classifier("importance", "Oxide importance", "serpentine_training:plot_importance", "what a classifier uses"),
-    _of_classifier("learning", "Learning curve", "serpentine_training:plot_learning_curve", "a learning curve"),
+    _of_classifier("confusion", "Confusion matrices", "plot_confusion", "errors"),
+    _of_classifier("importance", "Oxide importance", "plot_importance", "use of each oxide"),
+    _of_classifier("learning", "Learning curve", "plot_learning_curve", "learning curve"),
 )

@@ -1,5 +1,7 @@
 """Reconstructing protoliths, and training and scoring their models."""
 
+from dataclasses import replace
+
 from .declarations import FIGURE_FORMATS, MODEL_FORMATS, QGIS, Analysis, Kind, Option, advanced
 from .tables import OPTIONAL_SAMPLES, OWN_MODEL, SAMPLES
 
@@ -7,11 +9,11 @@ _IMMOBILE = Option(
     "immobile",
     "Immobile elements",
     Kind.ELEMENTS,
-    "Two or more of Th, Nb, Zr, Ti, La, Ce, Nd, Yb, Lu, Y, Hf, Ta, Al2O3, Sc and V; by default the first four.",
+    "Two or more immobile elements of Th, Nb, Zr, Ti (the default four), La, Ce, Nd, Yb, Lu, Y, Hf, Ta, Al2O3, Sc, V.",
     unset="Th, Nb, Zr, Ti",
 )
 _SETTING = Option(
-    "setting", "Tectonic setting", Kind.TEXT, "Such as MORB, OIB or ARC, or a column that holds it.", unset="Unknown"
+    "setting", "Tectonic setting", Kind.NAME, "A setting, such as MORB or ARC, or a column of them.", unset="Unknown"
 )
 
 ANALYSES = (
@@ -40,9 +42,9 @@ ANALYSES = (
             ),
             OWN_MODEL,
             advanced(
-                "fresh_column", "Fresh rows marked in", Kind.COLUMN, "In place of a table.", unset="None", only_in=QGIS
+                "fresh_column", "Fresh rows marked in", Kind.COLUMN, "Marks fresh rows.", unset="None", only_in=QGIS
             ),
-            advanced("suite", "Suite", Kind.COLUMN, "Fresh samples then anchor only their own.", unset="One for all"),
+            advanced("suite", "Suite", Kind.COLUMN, "A column of suites, each anchored apart.", unset="One for all"),
         ),
         function="mass_transfer",
     ),
@@ -56,11 +58,11 @@ ANALYSES = (
                 "method",
                 "Method",
                 Kind.CHOICE,
-                "GeoML's serves any immobile elements; that of Matsuno et al. only those chosen.",
+                "GeoML's method serves any immobile elements; that of Matsuno et al. only those chosen.",
                 {"GeoML's": "geoml", "Matsuno et al.'s": "paper"},
             ),
-            _IMMOBILE,
-            advanced("trials", "Tuning trials", Kind.COUNT, "For the paper's method; by default 50."),
+            replace(_IMMOBILE, help="The immobile elements to score, or to use in the paper's method."),
+            advanced("trials", "Tuning trials", Kind.COUNT, "How often to tune the paper's method; by default 50."),
             advanced("split", "Split", Kind.TEXT, "Use only the rows with this value in a column named split."),
             advanced("name", "Name", Kind.TEXT, "What results will call the model; by default the table's name."),
             advanced("credit", "Credit", Kind.TEXT, "The credit and licence of the data, kept in the model."),

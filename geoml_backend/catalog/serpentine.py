@@ -3,7 +3,7 @@
 from .declarations import MODEL_FORMATS, Analysis, Kind, Option, advanced
 from .tables import OWN_MODEL, SAMPLES
 
-LOCALITY = Option("locality", "Locality", Kind.COLUMN, 'By default a column headed "locality" or "location".')
+LOCALITY = Option("locality", "Locality", Kind.COLUMN, "The column of places; by default locality or location.")
 
 ANALYSES = (
     Analysis(
@@ -18,12 +18,12 @@ ANALYSES = (
                 "class_column",
                 "Own labels",
                 Kind.COLUMN,
-                "Cluster by your Raman or XRD labels instead.",
+                "A column of your Raman or XRD labels, to cluster by in place of GeoML's classes.",
                 unset="None",
                 spellings="--class",
             ),
             OWN_MODEL,
-            advanced("k", "Clusters in each class", Kind.COUNT, "By default from the silhouette.", spellings="-k --k"),
+            advanced("k", "Clusters in each class", Kind.COUNT, "A fixed number of clusters.", spellings="-k --k"),
             advanced(
                 "method",
                 "Clustering",
@@ -35,13 +35,13 @@ ANALYSES = (
                 "zeros",
                 "Zeros",
                 Kind.CHOICE,
-                "The paper's constant makes clusters follow which oxides are zero.",
+                "What zeros become. The paper's constant makes clusters follow which oxides are zero.",
                 {"Below detection": "below_detection", "0.0001, as in the paper": "paper"},
             ),
-            advanced("mineral_analyses", "Rows are minerals", Kind.SWITCH, "Although they have LOI or trace elements."),
-            advanced("clusters", "Saved clusters", Kind.FILE, "Assign the spots to these.", unset="None"),
+            advanced("mineral_analyses", "Rows are minerals", Kind.SWITCH, "Take rows with LOI or traces as minerals."),
+            advanced("clusters", "Saved clusters", Kind.FILE, "Saved clusters to assign the spots to.", unset="None"),
             advanced(
-                "save_clusters", "Save clusters to", Kind.NEW_FILE, "Keep them for other tables.", unset="No file"
+                "save_clusters", "Save clusters to", Kind.NEW_FILE, "A file to keep the clusters in.", unset="No file"
             ),
         ),
         function="cluster_serpentine",
@@ -52,13 +52,13 @@ ANALYSES = (
         "Trains XGBoost on labelled serpentine, and scores it on localities that it has not seen.",
         SAMPLES,
         (
-            Option("class_column", "Labels", Kind.COLUMN, "Such as antigorite; found by default.", spellings="--class"),
+            Option("class_column", "Labels", Kind.COLUMN, "The column of mineral names.", spellings="--class"),
             LOCALITY,
             Option(
                 "search",
                 "Search",
                 Kind.CHOICE,
-                "The paper tries 1,500 settings in ten folds.",
+                "How widely to tune. The paper tries 1,500 settings in ten folds.",
                 {"Quick": "quick", "Paper's": "paper"},
             ),
         ),

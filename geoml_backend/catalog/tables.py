@@ -10,26 +10,27 @@ _LAYER = Option(
     only_in=COMMAND_LINE,
 )
 READING = (
-    Option("sheet", "Sheet", Kind.TEXT, "The sheet of a workbook; by default the first with analyses."),
+    Option("sheet", "Sheet", Kind.NAME, "The sheet of a workbook; by default the first with analyses."),
     _LAYER,
     Option("crs", "CRS of columns", Kind.CRS, "The system of eastings and northings in columns, such as EPSG:32750."),
-    Option("positions", "Table of positions", Kind.TABLE, "Where the samples or localities lie.", unset="None"),
-    Option("join_on", "Join positions on", Kind.COLUMN, "By default the sample, else the locality."),
-    Option("merge", "Merge rows of one sample", Kind.SWITCH, "One row for a sample analysed by several methods."),
-    Option("keep_standards", "Keep blanks and standards", Kind.SWITCH, "By default such rows are left out."),
+    Option("positions", "Table of positions", Kind.TABLE, "A table of where samples or localities lie.", unset="None"),
+    Option("join_on", "Join positions on", Kind.COLUMN, "The column to join on; by default sample or locality."),
+    Option("merge", "Merge rows of one sample", Kind.SWITCH, "Merge the rows that share a sample name."),
+    Option("keep_standards", "Keep blanks and standards", Kind.SWITCH, "Keep the rows of blanks and standards."),
     Option(
         "encoding",
         "Text encoding",
-        Kind.TEXT,
-        "For text files that are not Unicode, such as cp1250 or gbk.",
+        Kind.NAME,
+        "The encoding of text that is neither Unicode nor Western, such as cp1250 or gbk.",
         unset="Unicode or Western",
     ),
     Option(
         "columns",
         "Columns",
         Kind.CORRECTIONS,
-        "What a column holds, as HEADER=MEANING, such as Ti=Ti ppm, Lab no=sample or Y=ignore.",
+        'What a column holds, such as "Ti=Ti ppm", "Lab no=sample" or "Y=ignore".',
         spellings="--column",
+        repeatable=True,
     ),
 )
 _TABLE_HELP = "Analyses with or without positions: text, a workbook or a GIS layer."

@@ -15,6 +15,7 @@ ANALYTES = (*MAJOR_OXIDES, *MINERAL_OXIDES, *TRACE_ELEMENTS)
 
 PPM_PER_PERCENT = 1e4
 
+DEFAULT_INPUTS = ("Th", "Nb", "Zr", "TiO2")  # the immobile elements that a protolith is usually read from
 ATOMIC_MASS = {
     "O": 15.999, "Na": 22.990, "Mg": 24.305, "Al": 26.982, "Si": 28.085, "P": 30.974, "K": 39.098,
     "Ca": 40.078, "Ti": 47.867, "Cr": 51.996, "Mn": 54.938, "Fe": 55.845, "Ni": 58.693,

@@ -10,7 +10,14 @@ from geoml_backend.catalog.declarations import COMMAND_LINE, Analysis, Kind, Opt
 from geoml_backend.version import __version__
 
 _PURPOSE = "Protoliths and mass transfer of metabasalts, serpentine classes, and maps of both."
-_HOW_MANY: dict[Kind, int | str] = {Kind.NAMES: "+", Kind.ROWS: "+", Kind.INCHES: 2}
+_SHAPES: dict[Kind, dict[str, Any]] = {
+    Kind.NAMES: {"nargs": "+", "metavar": "NAME"},
+    Kind.ROWS: {"nargs": "+", "metavar": "ROW"},
+    Kind.INCHES: {"nargs": 2, "metavar": ("WIDTH", "HEIGHT")},
+    Kind.ELEMENTS: {"metavar": "A,B,..."},
+    Kind.CORRECTIONS: {"metavar": "HEADER=MEANING"},
+    **{kind: {"metavar": "FILE"} for kind in (Kind.POLYGONS, Kind.FILES, Kind.NEW_FILE)},
+}
 
 
 def parse_command(arguments: Sequence[str] | None) -> tuple[str, dict[str, Any]]:
@@ -70,10 +77,14 @@ def _add_arguments(parser: ArgumentParser, analyses: list[Analysis]) -> None:
 
 
 def _add_option(parser: _ActionsContainer, option: Option, required: bool) -> None:
-    how: dict[str, Any] = {"action": "extend", "nargs": _HOW_MANY.get(option.kind, 1), "metavar": option.kind.name}
-    if option.kind is Kind.SWITCH:
+    how: dict[str, Any] = {"nargs": 1, "metavar": option.kind.name} | _SHAPES.get(option.kind, {})
+    purpose = option.help
+    if option.repeatable:
+        how, purpose = how | {"action": "extend"}, f"{purpose} Repeat it for more."
+    elif option.kind is Kind.SWITCH:
         how = {"action": "store_true"}
-    elif values := list(option.choices.values()):
-        how = {"action": BooleanOptionalAction} if True in values else {"choices": values}
-    purpose = f"{option.label}. {option.help}".replace("%", "%%")
-    parser.add_argument(*option.flags, dest=option.name, required=required, help=purpose, **how)
+    elif True in (values := list(option.choices.values())):
+        how = {"action": BooleanOptionalAction}
+    elif values:
+        how, purpose = {"choices": values}, f"{purpose} The default is {values[0]}."
+    parser.add_argument(*option.flags, dest=option.name, required=required, help=purpose.replace("%", "%%"), **how)

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from geoml_backend.chemistry.elements import DEFAULT_INPUTS
 from geoml_backend.chemistry.units import PPM_PER_UNIT, SPECIES, usual_unit
 from geoml_backend.errors import name_some
 from geoml_backend.jobs import Report
 from geoml_backend.tables.columns import READ, ROLE_CHOICES
 from geoml_backend.tables.headers import CONTENT, LIMIT, NOT_CONTENT, OTHER, UNCLEAR
-from geoml_backend.tables.merging import USUAL_INPUTS
 from geoml_backend.tables.reading import Reading, ReadingOptions, read_together, require_analyses
 from geoml_backend.tables.standard import Standardizer, contents
 
@@ -71,10 +71,10 @@ def _describe(columns: Standardizer, name: str) -> dict[str, Any]:
 
 
 def _usable_rows(samples: pd.DataFrame) -> dict[str, int]:
-    inputs = np.isfinite(contents(samples, USUAL_INPUTS)).sum(axis=1)
+    inputs = np.isfinite(contents(samples, DEFAULT_INPUTS)).sum(axis=1)
     return {
         "protolith": int((inputs >= 2).sum()),
-        "protolith_all_inputs": int((inputs == len(USUAL_INPUTS)).sum()),
+        "protolith_all_inputs": int((inputs == len(DEFAULT_INPUTS)).sum()),
         "serpentine": int(np.isfinite(contents(samples, ("SiO2", "MgO", "FeOT"))).all(axis=1).sum()),
         "positions": int((~samples.geometry.is_empty).sum()),
     }

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from geoml_backend.catalog.declarations import FIGURE_FORMATS
 from geoml_backend.errors import GeoMLError
 from geoml_backend.files import atomic_output, check_replaceable
 from geoml_backend.jobs import Report
@@ -22,11 +23,8 @@ def run(
 ) -> Report:
     suffix = Path(output).suffix.lower()
     is_static = suffix not in (".html", ".htm")
-    if is_static:
-        from geoml_backend.figures.common import style
-
-        if suffix not in style.FIGURE_FORMATS:
-            raise GeoMLError(f"Cannot draw to {output}: the name must end in .html, .svg, .pdf or .png.")
+    if is_static and suffix[1:] not in FIGURE_FORMATS:
+        raise GeoMLError(f"Cannot draw to {output}: the name must end in .html, .svg, .pdf or .png.")
     check_replaceable(output)
     surfaces = [surface] if isinstance(surface, str) else surface or []
     table = read_samples(results, **reading or {})
@@ -37,6 +35,7 @@ def run(
         options["surface"] = [read_surface(path) for path in surfaces]
 
     if is_static:
+        from geoml_backend.figures.common import style
         from geoml_backend.figures.maps.static_map import plot_map
 
         figure = plot_map(table, elements=elements, size=size, **options)

@@ -31,7 +31,8 @@ def run(
     if set(counts) <= {TOO_FEW_INPUTS}:
         raise GeoMLError(
             f"No row of {table} has enough of the immobile elements {', '.join(step.immobile or ())}; "
-            "choose others, or inspect how the table was read."
+            "choose others, or inspect how the table was read.",
+            "immobile",
         )
     written = write_results(results, output)
     details = {"counts": counts, "protolith": provenance(results)["protolith"]}
@@ -48,7 +49,7 @@ def _describe(results: pd.DataFrame) -> str:
             f"  {counts[status]:,} {reason} ({status})"
             for status, reason in (
                 (TOO_FEW_INPUTS, "with too few of these elements"),
-                (OUTSIDE_REFERENCE, "unlike any basalt in them: another rock type, or wrong units"),
+                (OUTSIDE_REFERENCE, "unlike any reference rock in them: another rock type, or wrong units"),
             )
             if status in counts
         ),

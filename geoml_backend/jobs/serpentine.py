@@ -37,7 +37,7 @@ def run(
     check_output(output, "serpentine")
     saved = clustering.get("save_clusters")
     if saved and Path(saved).resolve() == Path(output).resolve():
-        raise GeoMLError(f"The results and the saved clusters cannot both be written to {saved}.")
+        raise GeoMLError(f"The results and the saved clusters cannot both be written to {saved}.", "save_clusters")
     if saved:
         check_model_output(saved)
 

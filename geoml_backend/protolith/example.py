@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from geoml_backend.chemistry.elements import MAJOR_OXIDES
-from geoml_backend.protolith.inputs import DEFAULT_INPUTS, PAPER_ELEMENTS, rearranged
+from geoml_backend.chemistry.elements import DEFAULT_INPUTS, MAJOR_OXIDES
+from geoml_backend.protolith.inputs import PAPER_ELEMENTS, rearranged
 from geoml_backend.protolith.model import load_protolith_model
 from geoml_backend.results import Z_90
 from geoml_backend.results.captions import marked_synthetic

@@ -82,7 +82,7 @@ def mobile_suspects(request: Request, suite: str | None) -> list[str]:
 
 def _check(request: Request, suite: str | None) -> pd.DataFrame:
     samples, estimator = request.samples, request.model.contents
-    labels = samples[find_column(samples, suite)] if suite else pd.Series("all", samples.index)
+    labels = samples[find_column(samples, suite, "suite")] if suite else pd.Series("all", samples.index)
     suite_of_row, names = pd.factorize(labels)
     # Rocks outside the reference count too: the mobile element may be what put them there.
     usable = (~np.isnan(request.used)).sum(axis=1) > MIN_INPUTS

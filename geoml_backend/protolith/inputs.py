@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
-from geoml_backend.chemistry.elements import analyte_named
+from geoml_backend.chemistry.elements import DEFAULT_INPUTS, analyte_named
 from geoml_backend.chemistry.name_lists import listed_names
 from geoml_backend.errors import GeoMLError
 
-DEFAULT_INPUTS = ("Th", "Nb", "Zr", "TiO2")
 PAPER_INPUTS = (*DEFAULT_INPUTS, "La", "Ce", "Nd", "Yb", "Lu")
 IMMOBILE_CANDIDATES = (*PAPER_INPUTS, "Y", "Hf", "Ta", "Al2O3", "Sc", "V")
 PAPER_OUTPUTS = ("Rb", "Ba", "U", "K2O", "La", "Ce", "Pb", "Sr", "Nd", "Y", "Yb", "Lu")
@@ -25,9 +24,11 @@ def choose_inputs(immobile: str | list[str] | None, offered: list[str], at_least
         return default if len(default) >= at_least else offered
     chosen = {analyte_named(name) for name in listed_names(immobile)}
     if unknown := sorted(chosen.difference(offered)):
-        raise GeoMLError(f"This model cannot take {', '.join(unknown)} as immobile; choose from {', '.join(offered)}.")
+        raise GeoMLError(
+            f"This model cannot take {', '.join(unknown)} as immobile; choose from {', '.join(offered)}.", "immobile"
+        )
     if len(chosen) < at_least:
-        raise GeoMLError(f"Choose at least {at_least} immobile elements, from {', '.join(offered)}.")
+        raise GeoMLError(f"Choose at least {at_least} immobile elements, from {', '.join(offered)}.", "immobile")
     return [name for name in offered if name in chosen]
 
 

@@ -2,14 +2,19 @@
 
 from typing import Any
 
-from geoml_backend.protolith.reference.reference_range import DILUTION, NOT_BASALTS
-from geoml_backend.protolith.reference.screening import YOUNG_BASALTS
+# What version 1 held in its code.
+_SCREEN = {"oldest_era": "Mesozoic", "max_loi": 2, "ranges": {"SiO2": [43, 54], "MgO": [3.5, 16], "total": [96, 102]}}
+_FELSIC = {"Th": 0.4, "Nb": 0.2, "Ta": 0.2, "Zr": 0.3, "Hf": 0.3, "La": 0.25, "Ce": 0.2, "Nd": 0.12, "TiO2": -0.22}
+_EXCLUDED = {
+    "felsic": {"shifts": _FELSIC | {"Sc": -0.35, "V": -0.45}, "other_shift": 0, "false_alarms": 0.008},
+    "ultramafic": {"shifts": {"Sc": -0.4, "V": -0.6, "Al2O3": -0.75}, "other_shift": -1.0, "false_alarms": 0.001},
+}
 
 
 def _describe_reference(content: dict[str, Any]) -> None:
     """Version 1 knew only young basalts, and did not say so. Its anchorings borrowed their estimators' encoders."""
-    content |= {"label": content["name"].rsplit(" (", 1)[0], "screen": YOUNG_BASALTS}
-    content["reference_range"] |= {"excluded": NOT_BASALTS, "dilution": DILUTION}
+    content |= {"label": content["name"].rsplit(" (", 1)[0], "screen": _SCREEN}
+    content["reference_range"] |= {"excluded": _EXCLUDED, "dilution": [0.1, 0.25]}
     for part in ("contents", "mass"):
         if anchoring := content[f"{part}_anchoring"]:
             anchoring["encoder"] = content[part]["encoder"]

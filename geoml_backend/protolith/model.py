@@ -49,7 +49,7 @@ class ProtolithModel:
     @property
     def reference_name(self) -> str:
         """What results call the rocks that it learnt from: `young` for the built-in model, else its own name."""
-        return "young" if self.label == "young basalts" else self.name
+        return "young" if self.label == "young basalts" and self.name == _built_in().name else self.name
 
     def chosen_inputs(self, immobile: str | list[str] | None) -> list[str]:
         return choose_inputs(immobile, self.contents.inputs, self.contents.min_inputs)

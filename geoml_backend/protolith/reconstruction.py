@@ -7,7 +7,7 @@ import numpy as np
 from geoml_backend.protolith.anchoring.fresh_samples import NO_SUITE
 from geoml_backend.protolith.inputs import rearranged
 from geoml_backend.protolith.learning.estimator import Estimate
-from geoml_backend.protolith.learning.mass_change import MASS
+from geoml_backend.protolith.learning.mass_change import MASS_RATIO
 from geoml_backend.protolith.request import Request
 
 
@@ -26,7 +26,7 @@ def reconstruct(request: Request, rows: np.ndarray, outputs: list[str]) -> Recon
     mass = Estimate(*np.zeros((3, len(rows), 1)))
     if model.mass and estimated.any():
         diluted = np.hstack([logs[estimated], request.logs(model.mass.inputs[len(offered) :], rows[estimated])])
-        mass[estimated] = estimate(request, rows[estimated], diluted, [MASS])
+        mass[estimated] = estimate(request, rows[estimated], diluted, [MASS_RATIO])
         logs += mass.centre
 
     protolith = estimate(request, rows, logs, outputs)
@@ -50,10 +50,10 @@ def reconstruct(request: Request, rows: np.ndarray, outputs: list[str]) -> Recon
 
 
 def estimate(request: Request, rows: np.ndarray, logs: np.ndarray, outputs: list[str]) -> Estimate:
-    """Contents, or `[MASS]`: anchored in the rows whose suite has fresh samples, else from the reference alone."""
+    """Contents, or `[MASS_RATIO]`: anchored where a row's suite has fresh samples, else from the reference alone."""
     model, settings, suites = request.model, request.settings[rows], request.suites[rows]
     estimator, anchoring = model.contents, model.contents_anchoring
-    if model.mass and outputs == [MASS]:
+    if model.mass and outputs == [MASS_RATIO]:
         estimator, anchoring = model.mass, model.mass_anchoring
     anchored = suites != NO_SUITE
     if not (anchoring and request.anchors and anchored.any()):

@@ -68,7 +68,9 @@ class Request:
         if mass_change is None:
             estimated, mass_change = estimated & anchoring_mass[suites], bool(anchoring_mass.any())
         elif mass_change and model.mass is None:
-            raise GeoMLError(f"The model '{model.name}' cannot estimate mass change; the built-in one can.")
+            raise GeoMLError(
+                f"The model '{model.name}' cannot estimate mass change; the built-in one can.", "mass_change"
+            )
         elif mass_change and not estimated.all():
             warn(f"Mass change needs Al2O3, so the {(~estimated).sum():,} rows without it assume none.")
         estimated &= bool(mass_change) & (status == STATUSES.index(OK))
@@ -90,16 +92,18 @@ def _settings(samples: pd.DataFrame, setting: Any, model: ProtolithModel) -> np.
     if setting is None:
         return np.full(len(samples), NOT_GIVEN)
     if not model.settings:
-        raise GeoMLError(f"The model '{model.name}' was trained without tectonic settings.")
+        raise GeoMLError(f"The model '{model.name}' was trained without tectonic settings.", "setting")
     known = ", ".join(model.settings)
     if not isinstance(setting, str):
-        raise GeoMLError(f"Give the setting as one of {known}, or as the name of a column.")
+        raise GeoMLError(f"Give the setting as one of {known}, or as the name of a column.", "setting")
     if (name := setting_named(setting)) in model.settings:
         return np.full(len(samples), model.settings.index(name))
     try:
         labels = samples[find_column(samples, setting)]
     except GeoMLError:
-        raise GeoMLError(f"'{setting}' is neither a column of the table nor one of the settings {known}.") from None
+        raise GeoMLError(
+            f"'{setting}' is neither a column of the table nor one of the settings {known}.", "setting"
+        ) from None
     codes = setting_codes(labels, model.settings)
     if len(unknown := labels[codes == NOT_GIVEN].dropna().unique()):
         warn(f"Rows with the setting {name_some(unknown)} are run without one; the model knows {known}.")

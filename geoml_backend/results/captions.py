@@ -40,7 +40,9 @@ def marked_synthetic(table: pd.DataFrame) -> pd.DataFrame:
 
 def note_of(*tables: pd.DataFrame) -> str:
     """The tables' own notes, such as that they are synthetic."""
-    notes = (note for table in tables for note in (record_of(table).note, *_distinct(table, col.NOTE)))
+    # Where both tables of a join have the column, pandas puts suffixes on its name.
+    columns = ((table, name) for table in tables for name in table if str(name).startswith(col.NOTE))
+    notes = [record_of(table).note for table in tables] + [note for column in columns for note in _distinct(*column)]
     return "; ".join(dict.fromkeys(filter(None, notes)))
 
 
@@ -52,11 +54,15 @@ def compared_with(results: pd.DataFrame) -> str:
     if facts.empty or facts[col.ANCHORED].isna().any():
         return NOT_RECORDED
     names = sorted(set(facts[col.REFERENCE_USED][facts[col.ANCHORED] != YES].astype("string").fillna("")))
-    # A model is named without its folder, which would tell of the user's computer.
-    words = " or ".join(_REFERENCES.get(name, f"the rocks of the model {PureWindowsPath(name).name}") for name in names)
+    words = " or ".join(_REFERENCES.get(name, f"the rocks of the model {without_folder(name)}") for name in names)
     if (facts[col.ANCHORED] == NO).all():
         return words
     return f"fresh samples where there are any, else {words}" if names else "fresh samples"
+
+
+def without_folder(model: str) -> str:
+    """A full path would tell of the user's computer."""
+    return PureWindowsPath(model).name if PureWindowsPath(model).anchor else model
 
 
 def class_source(spots: pd.DataFrame) -> str:

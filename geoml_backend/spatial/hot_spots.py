@@ -79,7 +79,7 @@ def hot_spots(
             continue
         if evidence.kind.max() in (INPUT, UNCALLED):
             cause = "was assumed immobile" if evidence.kind.max() == INPUT else "is not judged at constant mass"
-            raise GeoMLError(f"{element} {cause}, so it has no hot spots.")
+            raise GeoMLError(f"{element} {cause}, so it has no hot spots.", "elements")
         if network is None or not np.array_equal(rows, network.rows):
             network = _Network(survey, rows, suites, distance_km)
         calls, scores = np.full(len(results), -1), np.full(len(results), np.nan)

@@ -91,7 +91,7 @@ def summarize_regions(
         raise no_results("results", "protolith", "serpentine")
     survey, suites = Survey(results), suite_numbers(results, suite)
     if by is not None:
-        regions = _by_column(survey, find_column(results, by))
+        regions = _by_column(survey, find_column(results, by, "by"))
     else:
         regions = _by_hexagon(survey, cell_km) if polygons is None else _by_polygon(survey, polygons)
 
@@ -108,7 +108,9 @@ def summarize_regions(
         for element in track(elements + mass, "Summarising regions"):
             columns |= _mobility_columns(element, groups.pool(evidence_of(results, element)))
     if regions.run.by in columns:
-        raise GeoMLError(f"'{by}' is one of the summary's own columns; copy it under another name to group by it.")
+        raise GeoMLError(
+            f"'{by}' is one of the summary's own columns; copy it under another name to group by it.", "by"
+        )
 
     facts = regional_facts(results, regions.rows, regions.region, len(frame))
     columns |= {name: fact for name, fact in facts.items() if name != regions.run.by}
@@ -132,7 +134,7 @@ def _by_polygon(survey: Survey, polygons: Polygons) -> _Regions:
     frame = frame.drop(columns=col.made_by("protolith", "regions", "note"), errors="ignore")
     position, polygon = members(frame, survey.positions[located])
     if not len(position):
-        raise GeoMLError("No sample lies in any of the polygons; check the coordinate systems of both.")
+        raise GeoMLError("No sample lies in any of the polygons; check the coordinate systems of both.", "polygons")
     rows = located[position]
     kept = ~(survey.uncertainty_km[rows] > widths_km(frame)[polygon])
     inside, placed = np.count_nonzero(np.bincount(rows)), np.count_nonzero(np.bincount(rows[kept]))
@@ -147,10 +149,10 @@ def _by_polygon(survey: Survey, polygons: Polygons) -> _Regions:
 
 def _by_column(survey: Survey, by: str) -> _Regions:
     if by == survey.samples.geometry.name:
-        raise GeoMLError("Regions cannot be grouped by their geometry; name a column of labels.")
+        raise GeoMLError("Regions cannot be grouped by their geometry; name a column of labels.", "by")
     group, labels = groups_of(survey.samples[by])
     if not len(labels):
-        raise GeoMLError(f"The column '{by}' is empty.")
+        raise GeoMLError(f"The column '{by}' is empty.", "by")
     rows = np.flatnonzero(group >= 0)
     located = rows[survey.located[rows]]
     one_a_site = located[~pd.Index(survey.site[located] * len(labels) + group[located]).duplicated()]

@@ -57,13 +57,13 @@ def interpolate_surface(results: pd.DataFrame, element: str, *, reach_km: float 
     reach_km = survey.scale_km(reach_km, "reach")
     rows, left_out = survey.rows_known_to(reach_km)
     if evidence.kind[rows].max() == INPUT:
-        raise GeoMLError(f"{element} was assumed to be immobile, so it has no mobility to map.")
+        raise GeoMLError(f"{element} was assumed to be immobile, so it has no mobility to map.", "element")
     rows = rows[(evidence.kind[rows] >= UNCALLED) & np.isfinite(evidence.sigma[rows])]
     if (count := len(np.unique(survey.site[rows]))) < MIN_SITES:
         raise GeoMLError(f"A surface needs {element} at {MIN_SITES} or more sites, but the results have it at {count}.")
     if evidence.side[rows].all():
         beyond = " or ".join(BEYOND_LIMIT[side] for side in np.unique(evidence.side[rows]))
-        raise GeoMLError(f"{element} is {beyond} in every sample, so it has no mobility to map.")
+        raise GeoMLError(f"{element} is {beyond} in every sample, so it has no mobility to map.", "element")
     remote = _outliers(survey.positions[rows], reach_km)
     left_out |= note_left_out({"far from the rest of the survey": remote.sum()})
     rows = rows[~remote]

@@ -36,10 +36,10 @@ _SUBDIVISION = re.compile(
 )
 
 
-def find_column(frame: pd.DataFrame, name: str) -> str:
+def find_column(frame: pd.DataFrame, name: str, option: str | None = None) -> str:
     """The column that an option names: exactly, or else regardless of case, spaces and punctuation."""
     if (found := column_named(frame.columns, name)) is None:
-        raise no_such_column(name, frame.columns)
+        raise no_such_column(name, frame.columns, option)
     return found
 
 
@@ -55,8 +55,8 @@ def column_named(columns: Collection[str], name: str) -> str | None:
     return None
 
 
-def no_such_column(name: str, columns: Iterable[str]) -> GeoMLError:
-    return GeoMLError(f"The table has no column '{name}'; its columns are {name_some(columns, 12)}.")
+def no_such_column(name: str, columns: Iterable[str], option: str | None) -> GeoMLError:
+    return GeoMLError(f"The table has no column '{name}'; its columns are {name_some(columns, 12)}.", option)
 
 
 def choices_for(columns: Collection[str], choices: Mapping[str, str]) -> dict[str, str]:

@@ -9,7 +9,7 @@ from geoml_backend.tables.columns import find_column
 def locality_column(table: pd.DataFrame, name: str | None) -> str | None:
     """The column that the user names, or else a filled one headed "locality" or "location"."""
     if name is not None:
-        return find_column(table, name)
+        return find_column(table, name, "locality")
     headed = (column for column in table if str(column).strip().lower() in ("locality", "location"))
     return next((column for column in headed if table[column].notna().any()), None)
 

@@ -5,11 +5,10 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from geoml_backend.chemistry.elements import DEFAULT_INPUTS
 from geoml_backend.tables.cells import holds_numbers
 from geoml_backend.tables.headers import CONTENT, parse_header, parts_samples
 from geoml_backend.tables.standard import DOUBTFUL, LIMIT_SUFFIXES, STANDARD_COLUMNS, standardize
-
-USUAL_INPUTS = ("Th", "Nb", "Zr", "TiO2")
 
 
 def merge_samples(samples: gpd.GeoDataFrame, part_iron: np.ndarray | None) -> gpd.GeoDataFrame:
@@ -41,9 +40,9 @@ def merge_samples(samples: gpd.GeoDataFrame, part_iron: np.ndarray | None) -> gp
 
 def completed_by_merging(samples: gpd.GeoDataFrame) -> int:
     """How many samples have Th, Nb, Zr and Ti only between several of their rows."""
-    if not all(name in samples for name in USUAL_INPUTS):
+    if not all(name in samples for name in DEFAULT_INPUTS):
         return 0
-    measured = np.array([samples[name].notna() for name in USUAL_INPUTS])
+    measured = np.array([samples[name].notna() for name in DEFAULT_INPUTS])
     partial = np.flatnonzero(measured.any(axis=0) & ~measured.all(axis=0))
     if not measured[:, partial].any(axis=1).all():
         return 0

@@ -137,7 +137,7 @@ def read_together(paths: Sequence[FilePath], options: ReadingOptions) -> list[Re
     readings += [_read(path, shared, is_main=False) for path in paths[1:]]
     for name in options.columns or {}:
         if all(column_named(reading.table.frame.columns, name) is None for reading in (*readings, *places)):
-            raise no_such_column(name, readings[0].table.frame.columns)
+            raise no_such_column(name, readings[0].table.frame.columns, "columns")
     return readings
 
 

@@ -15,16 +15,17 @@ from qgis.gui import (
     QgsProjectionSelectionWidget,
 )
 from qgis.PyQt.QtCore import pyqtSignal
-from qgis.PyQt.QtWidgets import QCheckBox, QComboBox, QFormLayout, QWidget
+from qgis.PyQt.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
 from ..catalog import Kind, Option
 from ..layers.tables import crs_text
+from ..link.watching import Failure
 from .table_picker import TablePicker
 from .widgets import Choice, narrow, refill, stack
 
 
 class Form(QWidget):
-    """Columns, elements and texts are picked from lists that `offer` fills."""
+    """Columns, elements and names are picked from lists that `offer` fills."""
 
     changed = pyqtSignal(str)  # the option's name
 
@@ -89,6 +90,8 @@ class Form(QWidget):
                 widget.deselectAllOptions()
             elif isinstance(widget, QgsDoubleSpinBox):
                 widget.setValue(0)
+            elif isinstance(widget, QLineEdit):
+                widget.clear()
             else:
                 (widget.layers if isinstance(widget, TablePicker) else widget).setCurrentIndex(0)
 
@@ -107,7 +110,10 @@ class Form(QWidget):
             return crs_text(widget.crs())
         if isinstance(widget, QgsFileWidget):
             return Path(widget.filePath()) if widget.filePath() else None
-        return widget.currentData()
+        try:
+            return option.from_field(widget.text()) if isinstance(widget, QLineEdit) else widget.currentData()
+        except ValueError as error:
+            raise Failure(f"'{option.label}': {error}.") from None
 
     def values(self) -> dict[str, Any]:
         return {name: self.value(name) for name in self._options}
@@ -138,12 +144,15 @@ def _widget_for(option: Option) -> tuple[Any, Any]:
         crs.setCrs(QgsCoordinateReferenceSystem())
         narrow(crs.findChild(QComboBox))
         return crs, crs.crsChanged
-    if option.kind in (Kind.FILE, Kind.NEW_FILE):
+    if option.kind in (Kind.FILE, Kind.FILES, Kind.NEW_FILE):
         file = QgsFileWidget()
         if option.kind is Kind.NEW_FILE:
             file.setStorageMode(QgsFileWidget.StorageMode.SaveFile)
         file.lineEdit().setPlaceholderText(option.unset)
         return file, file.fileChanged
-    box = Choice()
-    refill(box, option.choices or {option.unset: None})
-    return box, box.currentIndexChanged
+    if option.kind in (Kind.CHOICE, Kind.COLUMN, Kind.ELEMENT, Kind.NAME):
+        box = Choice()
+        refill(box, option.choices or {option.unset: None})
+        return box, box.currentIndexChanged
+    line = QLineEdit(placeholderText=option.unset)
+    return line, line.editingFinished

@@ -120,6 +120,8 @@ class AnalysisAlgorithm(_Algorithm):
                 summary = self._backend.run(self._analysis.job, self._job_values(), watcher).summary
             feedback.pushConsoleInfo(summary)
             return {SUMMARY: summary}
+        beside = {one.name.upper(): self._values[one.name] for one in self._options if one.kind is Kind.NEW_FILE}
+        beside = {name: str(path) for name, path in beside.items() if path}
         is_layer = {"gpkg", "tif"} & set(self._analysis.formats)
         output = (self.parameterAsOutputLayer if is_layer else self.parameterAsFileOutput)(parameters, OUTPUT, context)
         with _watching(feedback) as watcher:
@@ -136,7 +138,7 @@ class AnalysisAlgorithm(_Algorithm):
             context.setLayersToLoadOnCompletion(to_load)
             context.layerToLoadOnCompletionDetails(source).setPostProcessor(_Styler(outcome.legend))
         is_first = not layer or layer_names(outcome.path)[0] == layer
-        return {OUTPUT: output if is_first else source, SUMMARY: outcome.summary}
+        return {OUTPUT: output if is_first else source, SUMMARY: outcome.summary, **beside}
 
     def postProcessAlgorithm(self, context: Any, feedback: Any) -> dict[str, Any]:
         """Runs on the main thread, before the output is loaded."""

@@ -23,11 +23,10 @@ from qgis.core import (
     QgsProcessingParameterString,
 )
 
-from ..catalog import Analysis, Kind, Option
+from ..catalog import LISTS, Analysis, Kind, Option
 from ..layers.tables import LayerTable, crs_text
 
 INPUT = "INPUT"
-_LISTS = (Kind.NAMES, Kind.CORRECTIONS)  # whose items may hold commas and spaces
 
 
 def file_filter(analysis: Analysis) -> str:
@@ -48,7 +47,7 @@ def parameter_for(option: Option) -> Any:
         parameter = QgsProcessingParameterBoolean(name, label, defaultValue=False)
     elif option.kind in (Kind.KILOMETRES, Kind.NUMBER):
         decimal, label = QgsProcessingParameterNumber.Type.Double, label + " (km)" * (option.kind is Kind.KILOMETRES)
-        parameter = QgsProcessingParameterNumber(name, label, decimal, optional=optional, minValue=0)
+        parameter = QgsProcessingParameterNumber(name, label, decimal, optional=optional)
     elif option.kind is Kind.COUNT:
         parameter = QgsProcessingParameterNumber(name, label, optional=optional, minValue=1)
     elif option.kind is Kind.CRS:
@@ -59,7 +58,7 @@ def parameter_for(option: Option) -> Any:
         parameter = QgsProcessingParameterFile(name, label, optional=optional, fileFilter="All files (*)")
     else:
         parameter = QgsProcessingParameterString(name, label, optional=optional)
-    parameter.setHelp(option.help + " Put semicolons between several." * (option.kind in _LISTS))
+    parameter.setHelp(option.help + " Put semicolons between several." * (option.kind in LISTS))
     if option.advanced:
         parameter.setFlags(parameter.flags() | QgsProcessingParameterDefinition.Flag.FlagAdvanced)
     return parameter
@@ -93,9 +92,7 @@ def value_of(option: Option, algorithm: Any, parameters: dict[str, Any], context
         return Path(algorithm.parameterAsFile(*given)).absolute()
     if option.kind is Kind.NEW_FILE:
         return Path(algorithm.parameterAsFileOutput(*given)).absolute()
-    text = algorithm.parameterAsString(*given)
     try:
-        items = [item.strip() for item in text.split(";") if item.strip()] if option.kind in _LISTS else [text]
-        return (option.gather(items) or None) if items else None
+        return option.from_field(algorithm.parameterAsString(*given)) or None
     except ValueError as error:
         raise QgsProcessingException(f"'{option.label}': {error}.") from None

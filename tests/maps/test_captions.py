@@ -1,6 +1,7 @@
 """Captions stay true when pandas drops a table's record, and say so when a fact is not known."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import geopandas as gpd
@@ -174,3 +175,15 @@ def test_the_record_stays_plain_json_and_keeps_what_it_does_not_know(rocks):
     assert record["laboratory"] == {"batch": 7}
     assert record["regions"] == {"kind": "hexagons", "label": "cell", "cell_km": 5, "left_out": {}, "suite": None}
     assert record_of(record).protolith.fresh == record["protolith"]["fresh"] == 0
+
+
+def test_the_note_outlives_a_join_of_two_results(rocks):
+    results = gm.mass_transfer(rocks)
+    regions = gm.summarize_regions(results)[["geoml_note", "geometry"]]
+    assert note_of(gpd.sjoin(results, regions)) == note_of(results) != ""
+
+
+@pytest.mark.parametrize("label", ["young basalts", "MORB/OIB"])
+def test_an_own_model_keeps_its_name(rocks, label):
+    model = replace(gm.load_protolith_model(RUNS[OWN_MODEL]["model"]), label=label, name=f"{label} (c234fc)")
+    assert compared_with(gm.mass_transfer(rocks, model=model)) == f"the rocks of the model {label} (c234fc)"

@@ -207,3 +207,19 @@ def test_an_error_names_its_option_and_brings_it_into_view(user, examples):
     assert user.unfolded() == []
     assert "('Table of positions')" in user.run("protolith")["log"]
     assert user.unfolded() == ["Positions and other reading options"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "value"),
+    [
+        ("NUMBER", "-2.5", -2.5),
+        ("NUMBER", "0", 0),
+        ("NUMBER", "deep", "'New': 'deep' is not a number."),
+        ("TEXT", "Pillow rims", "Pillow rims"),
+        ("NAMES", "A, 1; B 2", ["A, 1", "B 2"]),
+        ("ROWS", "1, 3", [0, 2]),
+        ("INCHES", "7 4", [7, 4]),
+    ],
+)
+def test_a_declared_option_can_be_typed(user, kind, text, value):
+    assert user.type_into_new_option(kind, text) == [value, None]

@@ -25,7 +25,9 @@ def test_every_analysis_is_an_algorithm_whose_help_covers_its_options(user):
 def test_clusters_are_saved_and_applied(user, examples, tmp_path):
     saved = tmp_path / "clusters.geoml"
     first = user.process("serpentine", FILE=examples["probe"], K=3, SAVE_CLUSTERS=saved, OUTPUT=tmp_path / "a.gpkg")
-    again = user.process("serpentine", FILE=examples["probe"], CLUSTERS=saved, OUTPUT=tmp_path / "b.gpkg")
+    again = user.process(
+        "serpentine", FILE=examples["probe"], CLUSTERS=first["SAVE_CLUSTERS"], OUTPUT=tmp_path / "b.gpkg"
+    )
     found, applied = (gm.read_samples(run["OUTPUT"])["serpentine_cluster"] for run in (first, again))
     assert (applied.nunique(), applied.equals(found)) == (6, True)
     figure = user.process("serpentine_figure", INPUT=again["OUTPUT"], FIGURE=2, OUTPUT=tmp_path / "a.svg")

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 import geoml_backend as gm
+from geoml_backend.chemistry.elements import DEFAULT_INPUTS
 from geoml_backend.protolith.evaluation.scores import headline, score_table
-from geoml_backend.protolith.inputs import DEFAULT_INPUTS, PAPER_OUTPUTS
+from geoml_backend.protolith.inputs import PAPER_OUTPUTS
 from geoml_backend.protolith.reference.screening import YOUNG_BASALTS, screen_fresh
 
 pytestmark = pytest.mark.filterwarnings("ignore::geoml_backend.errors.GeoMLWarning")

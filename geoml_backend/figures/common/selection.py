@@ -115,7 +115,9 @@ class Selection:
         """The elements that the user asked for, in their order; all that are possible if they asked for none."""
         chosen = list(dict.fromkeys(map(analyte_named, listed_names(wanted)))) or list(possible)
         if lacking := [name for name in chosen if name not in possible]:
-            raise GeoMLError(f"This diagram cannot show {name_some(lacking)}; choose from {', '.join(possible)}.")
+            raise GeoMLError(
+                f"This diagram cannot show {name_some(lacking)}; choose from {', '.join(possible)}.", "elements"
+            )
         if not chosen:
             raise GeoMLError("The table holds none of the elements that this diagram shows.")
         return chosen
@@ -176,7 +178,7 @@ def select_samples(results: pd.DataFrame, samples: Names = None, rows: Rows = No
     if not col.MOBILITY.subjects(results.columns):
         raise no_results("mass transfer", "protolith")
     if samples is not None and rows is not None:
-        raise GeoMLError("Choose samples by name or by row, not both.")
+        raise GeoMLError("Choose samples by name or by row, not both.", "rows")
     positions = _checked_rows(rows, len(results)) if samples is None else _rows_named(results, samples)
     if not len(positions):
         raise GeoMLError("There are no samples to draw.")
@@ -214,7 +216,9 @@ def _rows_named(results: pd.DataFrame, samples: str | int | Iterable[str | int])
         known = {name.casefold(): name for name in names.iloc[:20_000]}
         close = [known[name] for name in get_close_matches(unknown[0].casefold(), known)]
         hint = f"did you mean {' or '.join(close)}?" if close else f"it has {name_some(names.unique())}."
-        raise GeoMLError(f"The table has no sample named {name_some(repr(name) for name in unknown)}; {hint}")
+        raise GeoMLError(
+            f"The table has no sample named {name_some(repr(name) for name in unknown)}; {hint}", "samples"
+        )
     if repeated := list(wanted[counts > 1]):
         warn(f"Several rows are named {name_some(repeated)}; all of them are drawn.")
     found = np.flatnonzero(places >= 0)
@@ -226,5 +230,5 @@ def _checked_rows(rows: Rows, count: int) -> np.ndarray:
         return np.arange(count)
     positions = np.array(list(rows) if isinstance(rows, Iterable) else [rows])
     if len(positions) and (positions.dtype.kind not in "iu" or positions.min() < 0 or positions.max() >= count):
-        raise GeoMLError(f"A chosen row is not one of the table's {count:,} rows.")
+        raise GeoMLError(f"A chosen row is not one of the table's {count:,} rows.", "rows")
     return pd.unique(positions.astype(int))

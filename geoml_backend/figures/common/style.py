@@ -8,10 +8,10 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from geoml_backend.catalog.declarations import FIGURE_FORMATS
 from geoml_backend.errors import GeoMLError
 from geoml_backend.files import FilePath, atomic_output, check_replaceable
 
-FIGURE_FORMATS = (".svg", ".pdf", ".png")
 PAGE_WIDTH = 7.0  # inches: two journal columns
 PRINT_DPI = 300
 MAX_PIXELS = 100_000_000
@@ -55,7 +55,7 @@ def styled(figure: Figure) -> Figure:
 
 
 def check_figure_output(path: FilePath) -> None:
-    if Path(path).suffix.lower() not in FIGURE_FORMATS:
+    if Path(path).suffix.lower()[1:] not in FIGURE_FORMATS:
         raise GeoMLError(f"Cannot draw to {path}: the name must end in .svg, .pdf or .png.")
     check_replaceable(path)
 

@@ -92,7 +92,7 @@ def plot_silhouette(spots: pd.DataFrame) -> Figure:
     recorded = record_of(spots).clusters.classes or {}
     reports = {name: recorded[name] for name in col.CLASSES if name in recorded and recorded[name]["silhouettes"]}
     if not reports:
-        raise no_results("silhouettes, which take enough spots", "serpentine")
+        raise no_results("silhouettes, which take enough spots and are lost in a join", "serpentine")
     figure = style.new_figure(style.PAGE_WIDTH / 2 * len(reports), 2.8)
     for ax, (name, report) in zip(figure.subplots(1, len(reports), squeeze=False)[0], reports.items(), strict=True):
         survey, colour = pd.DataFrame(report["silhouettes"]), cluster_colour(name)

@@ -77,16 +77,16 @@ def plot_trend(
     ['Rb', 'Sr']
     """
     chosen = select_samples(results, samples, rows)
-    name = find_column(chosen.frame, against)
+    name = find_column(chosen.frame, against, "against")
     column = chosen.frame[name]
     x, categories = _positions(column, order)
     if np.isnan(x).all():
-        raise GeoMLError(f"The column '{name}' is empty for these samples.")
+        raise GeoMLError(f"The column '{name}' is empty for these samples.", "against")
     placed = np.isfinite(x)
     default = _most_changed(chosen, placed, 1 if ax else _DEFAULT_PANELS) if elements is None else elements
     shown = chosen.pick_elements(default, chosen.elements)
     if len(shown) > MAX_PANELS:
-        raise GeoMLError(f"One figure holds at most {MAX_PANELS} elements, not {len(shown)}.")
+        raise GeoMLError(f"One figure holds at most {MAX_PANELS} elements, not {len(shown)}.", "elements")
 
     columns = min(len(shown), 1 if len(categories) > 8 else 2 if len(categories) > 3 or len(shown) == 4 else 3)
     height = 4 if len(shown) == 1 else 1.4 + 1.8 * ceil(len(shown) / columns)
@@ -139,7 +139,9 @@ def _most_changed(chosen: Selection, placed: np.ndarray, count: int) -> list[str
 def _positions(column: pd.Series, order: Sequence[str] | None) -> tuple[np.ndarray, list[str]]:
     """Each sample's place on the x axis (NaN for none), and the names of the places if they are categories."""
     if column.dtype.name == "geometry":
-        raise GeoMLError("Geometry is no quantity to plot against; use a column of coordinates or distances.")
+        raise GeoMLError(
+            "Geometry is no quantity to plot against; use a column of coordinates or distances.", "against"
+        )
     if order is None and column.dtype.kind == "M":
         return date2num(column.dt.tz_localize(None).to_numpy()), []
     if order is None and column.dtype.kind in "iuf":
@@ -162,7 +164,9 @@ def _categories(column: pd.Series, names: pd.Series, order: Sequence[str] | None
     if order is not None:
         listed = names_typed(order, names)
         if unknown := [name for name in listed if name not in counts]:
-            raise GeoMLError(f"'{column.name}' has no {name_some(unknown)}; it has {name_some(counts.index, 12)}.")
+            raise GeoMLError(
+                f"'{column.name}' has no {name_some(unknown)}; it has {name_some(counts.index, 12)}.", "order"
+            )
     elif column.dtype.name == "category" and column.cat.ordered:
         listed = [name for name in as_names(column.cat.categories.to_series()) if name in counts]
     else:

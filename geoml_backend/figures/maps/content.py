@@ -191,7 +191,7 @@ def gather_content(
     if not all(isinstance(one, Surface) for one in surfaces):
         raise GeoMLError("A surface must come from interpolate_surface or read_surface.")
     if len({one.element for one in surfaces}) < len(surfaces):
-        raise GeoMLError("Two of the surfaces are of the same element; give one for each.")
+        raise GeoMLError("Two of the surfaces are of the same element; give one for each.", "surface")
 
     summary = results if is_regions(results) else regions
     samples = Layer.of(results) if summary is not results and mobility_elements(results) else None
@@ -230,5 +230,5 @@ def _known_name(name: str, possible: list[str]) -> str:
     spelt = {option.casefold(): option for option in (col.MASS, ALL_CLASSES, *CLASS_LABELS)}
     known = spelt.get(str(name).strip().casefold()) or analyte_named(name)
     if known not in possible:
-        raise GeoMLError(f"These results have no {name} to map; choose from {name_some(possible, 60)}.")
+        raise GeoMLError(f"These results have no {name} to map; choose from {name_some(possible, 60)}.", "elements")
     return known

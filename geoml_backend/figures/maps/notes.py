@@ -1,11 +1,9 @@
 """What a map must say about its numbers."""
 
-from pathlib import PureWindowsPath
-
 from geoml_backend.figures.common.labels import element_label
 from geoml_backend.figures.maps.content import MapContent
 from geoml_backend.results import BEYOND_LIMIT
-from geoml_backend.results.captions import YOUNG_BASALTS, class_source, note_of
+from geoml_backend.results.captions import YOUNG_BASALTS, class_source, note_of, without_folder
 from geoml_backend.results.columns import MASS
 from geoml_backend.results.record import RegionsRun, provenance, record_of
 
@@ -43,8 +41,7 @@ def method_notes(content: MapContent, elements: list[str]) -> str:
             sentences.append("Cluster numbers are particular to this run")
     if unplaced := content.layers[0].unplaced:
         sentences.append(f"Not shown (no position): {unplaced:,}")
-    # A model of the user's own is named without its folder, which would tell of their computer.
-    sentences += [f"Model: {PureWindowsPath(run.model).name}" for run in (made.protolith, made.serpentine) if run.model]
+    sentences += [f"Model: {without_folder(run.model)}" for run in (made.protolith, made.serpentine) if run.model]
     sentences.append(f"GeoML {made.version}")
     return " ".join(_sentence(text) for text in sentences if text)
 

@@ -74,7 +74,7 @@ def plot_map(
     frame = MapFrame(*content.outline())
     shown = content.choose(elements, 2 if frame.is_world else 4)
     if len(shown) > MAX_PANELS:
-        raise GeoMLError(f"A map has at most {MAX_PANELS} panels; choose fewer elements.")
+        raise GeoMLError(f"A map has at most {MAX_PANELS} panels; choose fewer elements.", "elements")
     mobile = [name for name in shown if name not in content.shares]
     columns = _column_count(len(shown), frame)
     if size:

@@ -29,13 +29,13 @@ def find_anchors(
     """The usable fresh samples by suite, and the suite of each row of `samples`."""
     estimator = model.contents
     if model.contents_anchoring is None:
-        raise GeoMLError(f"The model '{model.name}' cannot use fresh samples; the built-in one can.")
+        raise GeoMLError(f"The model '{model.name}' cannot use fresh samples; the built-in one can.", "model")
     if isinstance(fresh, pd.DataFrame):
         table, _ = without_kinks(standardize(fresh), "fresh samples")
     else:
         table = samples[_marks(samples, fresh)]
     if table.empty:
-        raise GeoMLError("No fresh samples were found; mark their rows with yes, x, 1 or fresh.")
+        raise GeoMLError("No fresh samples were found; mark their rows with yes, x, 1 or fresh.", "fresh")
     basis = Basis.of(table)
     basis.note_loi("fresh samples")
     logs = log_contents(table, estimator.outputs, basis.scale)
@@ -44,7 +44,9 @@ def find_anchors(
     judged_on = np.where((~np.isnan(chosen)).sum(axis=1, keepdims=True) >= MIN_INPUTS, chosen, immobile)
     usable = ((~np.isnan(immobile)).sum(axis=1) >= MIN_INPUTS) & ~model.reference_range.outside(judged_on)
     if not usable.any():
-        raise GeoMLError(f"No fresh sample can be used: each lacks two immobile elements or is unlike {model.label}.")
+        raise GeoMLError(
+            f"No fresh sample can be used: each lacks two immobile elements or is unlike {model.label}.", "fresh"
+        )
     if not usable.all():
         names = name_some(table["sample"][~usable].unique())
         warn(f"These fresh samples are not used, as they lack immobile elements or are unlike {model.label}: {names}.")
@@ -53,7 +55,8 @@ def find_anchors(
     rows_of_suite = [rows for rows in rows_by_label(fresh_suites) if fresh_suites[rows[0]] != NO_SUITE]
     if any(len(rows) > MAX_FRESH_PER_SUITE for rows in rows_of_suite):
         raise GeoMLError(
-            f"A suite may have at most {MAX_FRESH_PER_SUITE} fresh samples; name a suite column, or choose fewer."
+            f"A suite may have at most {MAX_FRESH_PER_SUITE} fresh samples; name a suite column, or choose fewer.",
+            "suite",
         )
     labels = _suite_labels(samples, suite)
     suites = names.get_indexer(labels)
@@ -64,11 +67,13 @@ def find_anchors(
 
 
 def _marks(samples: pd.DataFrame, fresh: Fresh) -> np.ndarray:
-    marks = samples[find_column(samples, fresh)] if isinstance(fresh, str) else pd.Series(fresh)
+    marks = samples[find_column(samples, fresh, "fresh")] if isinstance(fresh, str) else pd.Series(fresh)
     if len(marks) != len(samples):
-        raise GeoMLError("Give the fresh samples as a table, the name of a column, or a True or False for each row.")
+        raise GeoMLError(
+            "Give the fresh samples as a table, the name of a column, or a True or False for each row.", "fresh"
+        )
     if isinstance(fresh, pd.Series) and not fresh.index.equals(samples.index):
-        raise GeoMLError("The series that marks the fresh samples must have the index of the table.")
+        raise GeoMLError("The series that marks the fresh samples must have the index of the table.", "fresh")
     words = _plain_text(marks).fillna("")
     if len(unclear := marks[~words.isin(_YES | _NO).to_numpy()].unique()):
         warn(f"Rows marked {name_some(unclear)} are not taken as fresh; only yes, x, 1, true and fresh are.")
@@ -76,7 +81,11 @@ def _marks(samples: pd.DataFrame, fresh: Fresh) -> np.ndarray:
 
 
 def _suite_labels(table: pd.DataFrame, suite: str | None) -> pd.Series:
-    return pd.Series("", table.index, "string") if suite is None else _plain_text(table[find_column(table, suite)])
+    return (
+        pd.Series("", table.index, "string")
+        if suite is None
+        else _plain_text(table[find_column(table, suite, "suite")])
+    )
 
 
 def _plain_text(values: pd.Series) -> pd.Series:

@@ -86,5 +86,5 @@ def rows_of_split(basalts: pd.DataFrame, split: str | None) -> pd.DataFrame:
         return basalts
     rows = basalts[basalts[find_column(basalts, "split")] == split]
     if rows.empty:
-        raise GeoMLError(f"No row has '{split}' in the split column.")
+        raise GeoMLError(f"No row has '{split}' in the split column.", "split")
     return rows

@@ -11,7 +11,7 @@ from geoml_backend.protolith.learning.network import Architecture
 from geoml_backend.protolith.learning.network_estimator import NetworkEstimator
 from geoml_backend.protolith.reference.rocks import Reference, draw_input_sets
 
-MASS = "mass_ratio"
+MASS_RATIO = "mass_ratio"  # the name of the output in stored models
 MASS_ANCHOR = "Al2O3"
 # Accumulated olivine dilutes a rock just as a vein does, but raises these where a vein lowers them.
 # Each may itself have moved, so it is disturbed in this share of the training examples.
@@ -30,7 +30,7 @@ class MassEstimator(NetworkEstimator):
 
     @classmethod
     def names(cls, reference: Reference) -> tuple[list[str], list[str]]:
-        return [*reference.inputs, *(name for name in OLIVINE_SIGNS if name in reference.analytes)], [MASS]
+        return [*reference.inputs, *(name for name in OLIVINE_SIGNS if name in reference.analytes)], [MASS_RATIO]
 
     @staticmethod
     def draw_used(inputs: list[str], count: int, rng: np.random.Generator) -> np.ndarray:

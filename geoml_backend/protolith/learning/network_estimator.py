@@ -5,7 +5,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from geoml_backend.protolith.inputs import DEFAULT_INPUTS, PAPER_ELEMENTS, keep_only, places
+from geoml_backend.chemistry.elements import DEFAULT_INPUTS
+from geoml_backend.protolith.inputs import PAPER_ELEMENTS, keep_only, places
 from geoml_backend.protolith.learning.committee import Committee, Examples
 from geoml_backend.protolith.learning.encoding import Encoder
 from geoml_backend.protolith.learning.estimator import Estimate, Estimator, hide_given

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geoml_backend.errors import GeoMLError
+from geoml_backend.errors import GeoMLError, check_choices
 from geoml_backend.protolith.anchoring.anchors import Anchoring, FreshRocks
 from geoml_backend.protolith.evaluation.input_sets import cross_validated_ranking
 from geoml_backend.protolith.evaluation.scores import prediction_table, score_table
@@ -22,8 +22,6 @@ from geoml_backend.protolith.reference.reference_range import NOT_BASALTS, Refer
 from geoml_backend.protolith.reference.rocks import Reference
 from geoml_backend.protolith.reference.screening import YOUNG_BASALTS, screen_fresh
 from geoml_backend.tables.standard import standardize
-
-METHODS = ("geoml", "paper")
 
 
 def train_protolith(
@@ -69,10 +67,9 @@ def train_protolith(
     >>> gm.mass_transfer(rocks.head(2), model=model)["protolith_status"].tolist()
     ['ok', 'ok']
     """
-    if method not in METHODS:
-        raise GeoMLError(f"'{method}' is not a training method; choose {' or '.join(METHODS)}.")
+    check_choices("train_protolith", method=method)
     if trials < 1:
-        raise GeoMLError("Tuning needs at least one trial.")
+        raise GeoMLError("Tuning needs at least one trial.", "trials")
     fresh, removed = screen_fresh(standardize(basalts), YOUNG_BASALTS)
     reference, rng = Reference.from_samples(fresh), np.random.default_rng(0)
     inputs = choose_inputs(immobile or None, reference.inputs)

@@ -22,7 +22,6 @@ class ExcludedRock(TypedDict):
     false_alarms: float  # the share of reference rocks that may be mistaken for it
 
 
-# Models of format 1 take these values, so other rocks need others beside them.
 # Dilution moves all elements alike, so it cannot imitate a felsic rock.
 _FELSIC = {"Th": 0.4, "Nb": 0.2, "Ta": 0.2, "Zr": 0.3, "Hf": 0.3, "La": 0.25, "Ce": 0.2, "Nd": 0.12, "TiO2": -0.22}
 NOT_BASALTS: dict[str, ExcludedRock] = {

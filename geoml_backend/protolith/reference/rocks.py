@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from geoml_backend.chemistry.elements import ANALYTES, MINERAL_OXIDES
+from geoml_backend.chemistry.elements import ANALYTES, DEFAULT_INPUTS, MINERAL_OXIDES
 from geoml_backend.errors import GeoMLError
 from geoml_backend.protolith.basis import log_contents
-from geoml_backend.protolith.inputs import DEFAULT_INPUTS, IMMOBILE_CANDIDATES, MIN_INPUTS, PAPER_INPUTS, places
+from geoml_backend.protolith.inputs import IMMOBILE_CANDIDATES, MIN_INPUTS, PAPER_INPUTS, places
 from geoml_backend.protolith.learning.committee import FOLDS
 from geoml_backend.protolith.reference.metadata import publications_of, settings_of, suites_of
 from geoml_backend.protolith.tectonic_settings import NOT_GIVEN, setting_codes

@@ -26,7 +26,6 @@ class Screen(TypedDict):
     ranges: dict[str, list[float]]  # wt% of major oxides, or of their `total`
 
 
-# Models of format 1 take these values, so other rocks need a screen beside this one.
 _BASALT: dict[str, list[float]] = {"SiO2": [43, 54], "MgO": [3.5, 16], "total": [96, 102]}
 YOUNG_BASALTS = Screen(oldest_era="Mesozoic", max_loi=2, ranges=_BASALT)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from geoml_backend.errors import GeoMLError, warn
+from geoml_backend.errors import GeoMLError, check_choices, warn
 from geoml_backend.files import FilePath
 from geoml_backend.model_file import check_model_output
 from geoml_backend.results import columns as col
@@ -14,13 +14,11 @@ from geoml_backend.results.captions import with_results
 from geoml_backend.results.record import ClustersRun
 from geoml_backend.serpentine.classification import classify_serpentine
 from geoml_backend.serpentine.clusters.cluster_model import ClassClusters, fit_clusters, read_clusters, write_clusters
-from geoml_backend.serpentine.clusters.partition import METHODS
 from geoml_backend.serpentine.formula import analyses_of
 from geoml_backend.serpentine.labels import class_codes, read_labels
 from geoml_backend.tables.groups import locality_column, place_names
 from geoml_backend.tables.standard import standardize
 
-ZEROS = ("below_detection", "paper")
 FEWEST_SPOTS = 10
 FEWEST_PER_LOCALITY = 10
 LARGEST_K = 20
@@ -75,8 +73,10 @@ def cluster_serpentine(
     ['L_1', 'L_2', 'H_1', 'H_2']
     """
     _check_options(k, method, zeros)
-    if clusters is not None and (k, method, zeros) != (None, METHODS[0], ZEROS[0]):
-        raise GeoMLError("Saved clusters are applied as they were fitted, so k, method and zeros cannot be set.")
+    if clusters is not None and (k, method, zeros) != (None, "kmeans", "below_detection"):
+        raise GeoMLError(
+            "Saved clusters are applied as they were fitted, so k, method and zeros cannot be set.", "clusters"
+        )
     if save_clusters is not None:
         check_model_output(save_clusters)
     labels = None if class_column is None else read_labels(spots, class_column)
@@ -120,24 +120,21 @@ def cluster_serpentine(
     run = ClustersRun(
         locality=locality,
         class_column=class_column,
-        zeros="paper" if any(kept.space.paper_zeros for kept in fitted.values()) else ZEROS[0],
+        zeros="paper" if any(kept.space.paper_zeros for kept in fitted.values()) else "below_detection",
         applied=None if clusters is None else Path(clusters).name,
         classes={name: kept.report for name, kept in fitted.items()},  # type: ignore[misc]
     )
     if save_clusters is not None:
         if not fitted:
-            raise GeoMLError("There are too few spots to fit any clusters, so none can be saved.")
+            raise GeoMLError("There are too few spots to fit any clusters, so none can be saved.", "save_clusters")
         write_clusters(save_clusters, fitted)
     return with_results(results, added, clusters=run)
 
 
 def _check_options(k: int | None, method: str, zeros: str) -> None:
     if k is not None and not (isinstance(k, Integral) and 1 <= k <= LARGEST_K):
-        raise GeoMLError(f"The number of clusters must be a whole number from 1 to {LARGEST_K}, not {k}.")
-    if method not in METHODS:
-        raise GeoMLError(f"The clustering method must be {' or '.join(METHODS)}, not '{method}'.")
-    if zeros not in ZEROS:
-        raise GeoMLError(f"Zeros must be treated as {' or '.join(ZEROS)}, not '{zeros}'.")
+        raise GeoMLError(f"The number of clusters must be a whole number from 1 to {LARGEST_K}, not {k}.", "k")
+    check_choices("serpentine", method=method, zeros=zeros)
 
 
 def _classes(results: pd.DataFrame, labels: pd.Categorical | None) -> tuple[np.ndarray, np.ndarray]:

@@ -12,7 +12,6 @@ from sklearn.mixture import GaussianMixture
 
 from geoml_backend.progress import track
 
-METHODS = ("kmeans", "mixture")
 MOST_CLUSTERS = 8
 RESAMPLES = 20
 _SILHOUETTE_POINTS = 1500

@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 
 from geoml_backend.catalog.naming import option_name
-from geoml_backend.errors import GeoMLError, warn
+from geoml_backend.errors import GeoMLError, check_choices, warn
 from geoml_backend.results.columns import CLASSES, OXIDES
 from geoml_backend.serpentine.formula import analyses_of, is_mostly, is_whole_rock
 from geoml_backend.serpentine.labels import find_label_column, read_labels
@@ -55,8 +55,7 @@ def train_serpentine(
     >>> model.material, model.report["held_out"]
     ('mineral analyses', 'localities')
     """
-    if search not in GRIDS:
-        raise GeoMLError(f"The search must be {' or '.join(GRIDS)}, not '{search}'.")
+    check_choices("train_serpentine", search=search)
     # Without a column of names the index names the samples, but row numbers that repeat after a concat are no samples.
     standard = standardize(table.reset_index(drop=True) if table.index.dtype.kind == "i" else table)
     class_column = class_column or find_label_column(standard)

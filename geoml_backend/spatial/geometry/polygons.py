@@ -21,11 +21,11 @@ def read_polygons(file: FilePath, layer: str | None = None) -> gpd.GeoDataFrame:
     """The polygon layer of a file; `layer` chooses among several."""
     path = Path(file).expanduser()
     if not path.is_file() or path.suffix.lower() not in (".gpkg", ".shp", ".geojson", ".json"):
-        raise GeoMLError(f"{path} does not exist, or is not a GeoPackage, shapefile or GeoJSON file.")
+        raise GeoMLError(f"{path} does not exist, or is not a GeoPackage, shapefile or GeoJSON file.", "polygons")
     kinds = {name: str(info["geometry_type"]) for name, info in describe_layers(path).items()}
     layers = [name for name, kind in kinds.items() if "Polygon" in kind or kind == "Unknown"]
     if not layers:
-        raise GeoMLError(f"{path} holds no polygons.")
+        raise GeoMLError(f"{path} holds no polygons.", "polygons")
     if layer not in layers and (layer is not None or len(layers) > 1):
         raise GeoMLError(
             f"Choose one of the layers {name_some(layers)} of {path} with {option_name('polygons_layer')}.",
@@ -41,9 +41,11 @@ def as_polygons(polygons: Polygons) -> gpd.GeoDataFrame:
     frame = polygons.copy() if isinstance(polygons, gpd.GeoDataFrame) else read_polygons(polygons)
     shapes = frame.geometry.to_numpy().copy()
     if not (shapely.get_dimensions(shapes) == 2).any():
-        raise GeoMLError("The layer given as regions holds no polygons.")
+        raise GeoMLError("The layer given as regions holds no polygons.", "polygons")
     if frame.crs is None:
-        raise GeoMLError("The polygons have no coordinate system; assign one (for a shapefile, its .prj file).")
+        raise GeoMLError(
+            "The polygons have no coordinate system; assign one (for a shapefile, its .prj file).", "polygons"
+        )
     if frame.crs.is_geographic:
         west, south, east, north = shapely.bounds(shapes).T
         # A side from 179° to −179° is meant to be 2° long, unless the shape is tall enough to be a box round the world.
@@ -57,7 +59,7 @@ def _without_collapsed(polygons: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
     shapes = polygons.geometry.make_valid()
     collapsed = ((shapely.area(shapes.to_numpy()) == 0) & ~shapes.is_empty).to_numpy()
     if collapsed.all():
-        raise GeoMLError("The layer given as regions holds no polygons with an area.")
+        raise GeoMLError("The layer given as regions holds no polygons with an area.", "polygons")
     if collapsed.any():
         labels = polygons.drop(columns=polygons.geometry.name).iloc[:, :1]
         names = (

@@ -56,7 +56,7 @@ def _keys(names: pd.Series) -> pd.Series:
 def _key_columns(samples: pd.DataFrame, places: pd.DataFrame, join_on: str | None) -> tuple[pd.Series, pd.Series]:
     if join_on is not None:
         here, _, there = join_on.partition("=")
-        return samples[find_column(samples, here)], places[find_column(places, there or here)]
+        return samples[find_column(samples, here, "join_on")], places[find_column(places, there or here, "join_on")]
     columns, place_columns = ({plain_text(name): name for name in table.columns} for table in (samples, places))
     shared = [key for key in _USUAL_KEYS if key in columns]
     pairs = [(columns[key], place_columns[key]) for key in shared if key in place_columns]

@@ -1,5 +1,6 @@
 """Working the plugin's panel."""
 
+import sys
 import time
 from pathlib import Path
 
@@ -114,6 +115,18 @@ class UsingPanel(Looking):
         """The titles of the boxes of further options that are open."""
         forms = (self.panel.samples.form, self.panel.analyses.currentWidget().form())
         return [form.more.title() for form in forms if not form.more.isCollapsed()]
+
+    def type_into_new_option(self, kind, text):
+        """What a form makes of a text that is typed for a newly declared option, and its value once cleared."""
+        module = sys.modules[type(self.panel.samples.form).__module__]
+        form = module.Form([module.Option("new", "New", module.Kind[kind], "")])
+        form.widgets["new"].setText(text)
+        try:
+            typed = form.value("new")
+        except module.Failure as failure:
+            typed = str(failure)
+        form.clear()
+        return [typed, form.value("new")]
 
     def _fill(self, form, options):
         for name, value in options.items():
