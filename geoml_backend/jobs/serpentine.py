@@ -43,11 +43,8 @@ def run(
 
     samples = read_samples(table, **reading)
     has_repeats = "sample" in samples and samples["sample"].duplicated().any()
-    further = {
-        "samples": has_repeats,
-        "localities": locality_column(samples, clustering.get("locality")),
-        "clusters": True,
-    }
+    locality = locality_column(samples, clustering.get("locality"))
+    further = {"samples": has_repeats, "localities": locality, "clusters": True}
     check_output(output, "serpentine", [name for name, is_written in further.items() if is_written])
     if Path(output).suffix.lower() in (".csv", ".geojson"):
         for file in (side_path(Path(output), name) for name in further):
@@ -57,7 +54,7 @@ def run(
     spots = cluster_serpentine(classified, **clustering)
     record = record_of(spots)
     extra = {"samples": summarize_samples(spots)} if has_repeats else {}
-    if locality := record.clusters.locality:
+    if locality:
         extra["localities"] = cluster_shares(spots, locality).reset_index()
     if len(clusters := summarize_clusters(spots)):
         extra["clusters"] = clusters

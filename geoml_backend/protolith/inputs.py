@@ -8,7 +8,7 @@ from pandas.api.extensions import ExtensionArray
 
 from geoml_backend.chemistry.elements import DEFAULT_INPUTS, analyte_named
 from geoml_backend.chemistry.name_lists import listed_names
-from geoml_backend.errors import GeoMLError
+from geoml_backend.errors import GeoMLError, name_some
 
 PAPER_INPUTS = (*DEFAULT_INPUTS, "La", "Ce", "Nd", "Yb", "Lu")
 IMMOBILE_CANDIDATES = (*PAPER_INPUTS, "Y", "Hf", "Ta", "Al2O3", "Sc", "V")
@@ -22,13 +22,11 @@ def choose_inputs(immobile: str | list[str] | None, offered: list[str], at_least
     if immobile is None:
         default = [name for name in offered if name in DEFAULT_INPUTS]
         return default if len(default) >= at_least else offered
-    chosen = {analyte_named(name) for name in listed_names(immobile)}
+    chosen, choices = {analyte_named(name) for name in listed_names(immobile)}, ", ".join(offered)
     if unknown := sorted(chosen.difference(offered)):
-        raise GeoMLError(
-            f"This model cannot take {', '.join(unknown)} as immobile; choose from {', '.join(offered)}.", "immobile"
-        )
+        raise GeoMLError(f"This model cannot take {name_some(unknown)} as immobile; choose from {choices}.", "immobile")
     if len(chosen) < at_least:
-        raise GeoMLError(f"Choose at least {at_least} immobile elements, from {', '.join(offered)}.", "immobile")
+        raise GeoMLError(f"Choose at least {at_least} immobile elements, from {choices}.", "immobile")
     return [name for name in offered if name in chosen]
 
 

@@ -68,9 +68,7 @@ class Request:
         if mass_change is None:
             estimated, mass_change = estimated & anchoring_mass[suites], bool(anchoring_mass.any())
         elif mass_change and model.mass is None:
-            raise GeoMLError(
-                f"The model '{model.name}' cannot estimate mass change; the built-in one can.", "mass_change"
-            )
+            raise GeoMLError(f"'{model.name}' cannot estimate mass change; the built-in one can.", "mass_change")
         elif mass_change and not estimated.all():
             warn(f"Mass change needs Al2O3, so the {(~estimated).sum():,} rows without it assume none.")
         estimated &= bool(mass_change) & (status == STATUSES.index(OK))
@@ -101,9 +99,7 @@ def _settings(samples: pd.DataFrame, setting: Any, model: ProtolithModel) -> np.
     try:
         labels = samples[find_column(samples, setting)]
     except GeoMLError:
-        raise GeoMLError(
-            f"'{setting}' is neither a column of the table nor one of the settings {known}.", "setting"
-        ) from None
+        raise GeoMLError(f"'{setting}' is neither a column nor one of the settings {known}.", "setting") from None
     codes = setting_codes(labels, model.settings)
     if len(unknown := labels[codes == NOT_GIVEN].dropna().unique()):
         warn(f"Rows with the setting {name_some(unknown)} are run without one; the model knows {known}.")

@@ -38,9 +38,7 @@ def read_labels(table: pd.DataFrame, column: str) -> pd.Categorical:
     labels = table[find_column(table, column, "class_column")]
     codes = class_codes(labels)
     if (codes < 0).all():
-        raise GeoMLError(
-            f"The column '{column}' holds no label such as antigorite, Atg, lizardite, Ctl or H_Srp.", "class_column"
-        )
+        raise GeoMLError(f"The column '{column}' holds no label such as antigorite, Atg or Ctl.", "class_column")
     unread = labels[codes < 0].dropna().astype(str).str.strip()
     if len(unread := unread[unread != ""]):
         warn(f"{len(unread):,} labels name no single serpentine class and were not used: {name_some(unread.unique())}.")
@@ -53,9 +51,7 @@ def find_label_column(table: pd.DataFrame) -> str:
     codes = {name: class_codes(text[name]) for name in text if name not in SERPENTINE_COLUMNS}
     codes = {name: found for name, found in codes.items() if (found == 0).any() and (found == 1).any()}
     if not codes:
-        raise GeoMLError(
-            "No column labels some rows as antigorite and others as lizardite or chrysotile.", "class_column"
-        )
+        raise GeoMLError("No column labels rows as antigorite and as lizardite or chrysotile.", "class_column")
     likely = [name for name in codes if _LABEL_HEADER.search(str(name))] or list(codes)
     best = max(likely, key=lambda name: (codes[name] >= 0).sum())
     for name in likely:

@@ -108,9 +108,7 @@ def summarize_regions(
         for element in track(elements + mass, "Summarising regions"):
             columns |= _mobility_columns(element, groups.pool(evidence_of(results, element)))
     if regions.run.by in columns:
-        raise GeoMLError(
-            f"'{by}' is one of the summary's own columns; copy it under another name to group by it.", "by"
-        )
+        raise GeoMLError(f"'{by}' is one of the summary's own columns; rename a copy to group by it.", "by")
 
     facts = regional_facts(results, regions.rows, regions.region, len(frame))
     columns |= {name: fact for name, fact in facts.items() if name != regions.run.by}

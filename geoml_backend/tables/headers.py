@@ -222,9 +222,7 @@ def _coordinate(words: list[str]) -> Meaning | None:
     parts = [_PARTS[word[:3]] for word in rest if word[:3] in _PARTS]
     is_whole = not parts or (parts != ["max"] and any(word.startswith("deg") for word in rest) and "dec" not in rest)
     return Meaning(
-        "latitude" if axes[0][1] else "longitude",
-        unit=hemisphere_in(" ".join(rest)),
-        part="" if is_whole else parts[0],
+        "latitude" if axes[0][1] else "longitude", unit=hemisphere_in(" ".join(rest)), part="" if is_whole else parts[0]
     )
 
 

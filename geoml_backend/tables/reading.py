@@ -22,13 +22,7 @@ from geoml_backend.tables.headers import AS_GIVEN
 from geoml_backend.tables.layout.quality_control import are_controls
 from geoml_backend.tables.merging import completed_by_merging, merge_samples
 from geoml_backend.tables.positions.joining import join_positions
-from geoml_backend.tables.positions.locating import (
-    Positions,
-    has_geometry,
-    locate,
-    parse_crs,
-    with_positions,
-)
+from geoml_backend.tables.positions.locating import Positions, has_geometry, locate, parse_crs, with_positions
 from geoml_backend.tables.standard import Standardizer, as_names
 from geoml_backend.tables.unread import unread_analytes
 

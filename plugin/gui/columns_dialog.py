@@ -43,11 +43,7 @@ class ColumnsDialog(QDialog):
         buttons.button(standard.RestoreDefaults).clicked.connect(self._drop_corrections)
         advice = "Correct whatever is wrong; your table is not changed. Columns that are not used are carried along."
         layout = QVBoxLayout(self)
-        for widget in (
-            plain_label("\n".join([advice, *reading["notes"]])),
-            self.table,
-            buttons,
-        ):
+        for widget in (plain_label("\n".join([advice, *reading["notes"]])), self.table, buttons):
             layout.addWidget(widget)
         self.resize(720, 560)
 

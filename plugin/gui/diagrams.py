@@ -9,14 +9,14 @@ from typing import Any
 from qgis.core import QgsProject
 from qgis.PyQt.QtCore import Qt, QTimer, pyqtSignal
 from qgis.PyQt.QtGui import QImage, QPixmap
-from qgis.PyQt.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
+from qgis.PyQt.QtWidgets import QSizePolicy, QWidget
 
 from ..backend_link import PREVIEWS, Backend
 from ..layers.styles import legend_of
 from ..layers.tables import stored_as
 from ..link.watching import Watcher
 from .background import Lane
-from .widgets import plain_label
+from .widgets import plain_label, stack
 
 HINT = "Select samples of a protolith result on the map, or in its attribute table."
 SCREEN_DPI = 105  # a little over life size, so that the small print can be read
@@ -35,9 +35,7 @@ class DiagramView(QWidget):
         self.picture.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.picture.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setMinimumHeight(round(SMALLEST_INCHES * SCREEN_DPI))
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.picture)
+        stack(self, fill=self.picture, margin=0)
 
         self._after_resize = QTimer(self, singleShot=True, interval=RESIZE_DELAY_MS, timeout=self.redraw)
         self.lane.failed.connect(lambda message, _: self.picture.setText(message))

@@ -14,7 +14,7 @@ from qgis.gui import (
     QgsFileWidget,
     QgsProjectionSelectionWidget,
 )
-from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtCore import QSignalBlocker, pyqtSignal
 from qgis.PyQt.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
 from ..catalog import Kind, Option
@@ -48,7 +48,7 @@ class Form(QWidget):
         self.more.setScrollOnExpand(False)
         self.more.setCollapsed(True)
         shown = [part for part, rows in ((usual, self._rows), (self.more, advanced_rows)) if rows.rowCount()]
-        stack(self, *shown).layout().setContentsMargins(0, 0, 0, 0)
+        stack(self, *shown, margin=0)
         self.offer_all(Kind.COLUMN, [])
 
     def add_under(self, name: str, widget: QWidget) -> None:
@@ -65,13 +65,12 @@ class Form(QWidget):
         option, widget = self._options[name], self.widgets[name]
         if option.kind is Kind.ELEMENTS:
             checked = widget.checkedItems()
-            widget.blockSignals(True)
-            widget.clear()
-            widget.addItems(list(entries))
-            widget.setCheckedItems(checked)
-            widget.blockSignals(False)
+            with QSignalBlocker(widget):
+                widget.clear()
+                widget.addItems(list(entries))
+                widget.setCheckedItems(checked)
         else:
-            refill(widget, {**({} if option.required else {option.unset: None}), **{text: text for text in entries}})
+            refill(widget, [(option.unset, None)] * (not option.required) + [(text, text) for text in entries])
 
     def offer_all(self, kind: Kind, entries: Sequence[str]) -> None:
         for option in self._options.values():
@@ -152,7 +151,7 @@ def _widget_for(option: Option) -> tuple[Any, Any]:
         return file, file.fileChanged
     if option.kind in (Kind.CHOICE, Kind.COLUMN, Kind.ELEMENT, Kind.NAME):
         box = Choice()
-        refill(box, option.choices or {option.unset: None})
+        refill(box, option.choices.items() or [(option.unset, None)])
         return box, box.currentIndexChanged
     line = QLineEdit(placeholderText=option.unset)
     return line, line.editingFinished

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from qgis.core import QgsProject
-from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtCore import QSignalBlocker, pyqtSignal
 from qgis.PyQt.QtWidgets import QComboBox, QGroupBox, QLabel, QPushButton, QToolButton
 
 from ..layers.project import family_of, origin_of, result_layers, set_visible
@@ -37,23 +37,15 @@ class ResultsBox(QGroupBox):
         self.layers.setCurrentIndex(self.layers.findData(layer.id()))
 
     def refresh(self) -> None:
-        chosen = self.layers.currentData()
-        self.layers.blockSignals(True)
-        self.layers.clear()
-        for layer in sorted(result_layers(), key=lambda layer: layer.name()):
-            if origin_of(layer) is None:
-                self.layers.addItem(layer.name(), layer.id())
-        self.layers.setCurrentIndex(max(self.layers.findData(chosen), 0))
-        self.layers.blockSignals(False)
+        origins = [(layer.name(), layer.id()) for layer in result_layers() if origin_of(layer) is None]
+        refill(self.layers, sorted(origins))
         self._follow_layer()
 
     def _follow_layer(self) -> None:
         layer, legend = self.layer(), legend_of(self.layer())
-        refill(self.themes, {theme: theme for theme in legend["themes"]} if legend else {})
-        if legend:
-            self.themes.blockSignals(True)
-            self.themes.setCurrentText(layer.customProperty(THEME_PROPERTY, ""))
-            self.themes.blockSignals(False)
+        refill(self.themes, [(theme, theme) for theme in legend["themes"]] if legend else [])
+        with QSignalBlocker(self.themes):
+            self.themes.setCurrentText(layer.customProperty(THEME_PROPERTY, "") if legend else "")
         self.map_button.setEnabled(bool(legend))
         self.layer_changed.emit()
 

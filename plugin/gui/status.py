@@ -22,7 +22,7 @@ class Status(QWidget):
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)  # reports hold tables
         font.setPointSizeF(0.85 * self.font().pointSizeF())
         self.log.setFont(font)
-        stack(self, row(self.bar, self.cancel_button)).layout().setContentsMargins(0, 0, 0, 0)
+        stack(self, row(self.bar, self.cancel_button), margin=0)
         self.hide()
 
         self.cancel_button.clicked.connect(lane.cancel)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
-from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtCore import QSignalBlocker, Qt
 from qgis.PyQt.QtWidgets import QComboBox, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 
@@ -44,10 +45,10 @@ def row(*widgets: QWidget, stretch: int = 0) -> QWidget:
     return holder
 
 
-def stack(holder: Any, *widgets: QWidget, fill: QWidget | None = None) -> Any:
+def stack(holder: Any, *widgets: QWidget, fill: QWidget | None = None, margin: int = 6) -> Any:
     """Widgets one above the other in `holder`. The spare height goes to `fill`, or stays empty."""
     layout = QVBoxLayout(holder)
-    layout.setContentsMargins(6, 6, 6, 6)
+    layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(4)
     for widget in widgets:
         layout.addWidget(widget)
@@ -58,12 +59,11 @@ def stack(holder: Any, *widgets: QWidget, fill: QWidget | None = None) -> Any:
     return holder
 
 
-def refill(box: QComboBox, entries: dict[str, Any]) -> None:
-    """Replace a drop-down's entries (label -> value) without a signal, and keep its choice if that is among them."""
+def refill(box: QComboBox, entries: Iterable[tuple[str, Any]]) -> None:
+    """Replace a drop-down's entries (label, value) without a signal, and keep its choice if that is among them."""
     chosen = box.currentData()
-    box.blockSignals(True)
-    box.clear()
-    for label, value in entries.items():
-        box.addItem(label, value)
-    box.setCurrentIndex(max(box.findData(chosen), 0))
-    box.blockSignals(False)
+    with QSignalBlocker(box):
+        box.clear()
+        for label, value in entries:
+            box.addItem(label, value)
+        box.setCurrentIndex(max(box.findData(chosen), 0))

@@ -216,9 +216,7 @@ def _rows_named(results: pd.DataFrame, samples: str | int | Iterable[str | int])
         known = {name.casefold(): name for name in names.iloc[:20_000]}
         close = [known[name] for name in get_close_matches(unknown[0].casefold(), known)]
         hint = f"did you mean {' or '.join(close)}?" if close else f"it has {name_some(names.unique())}."
-        raise GeoMLError(
-            f"The table has no sample named {name_some(repr(name) for name in unknown)}; {hint}", "samples"
-        )
+        raise GeoMLError(f"The table has no sample named {name_some(map(repr, unknown))}; {hint}", "samples")
     if repeated := list(wanted[counts > 1]):
         warn(f"Several rows are named {name_some(repeated)}; all of them are drawn.")
     found = np.flatnonzero(places >= 0)

@@ -139,9 +139,7 @@ def _most_changed(chosen: Selection, placed: np.ndarray, count: int) -> list[str
 def _positions(column: pd.Series, order: Sequence[str] | None) -> tuple[np.ndarray, list[str]]:
     """Each sample's place on the x axis (NaN for none), and the names of the places if they are categories."""
     if column.dtype.name == "geometry":
-        raise GeoMLError(
-            "Geometry is no quantity to plot against; use a column of coordinates or distances.", "against"
-        )
+        raise GeoMLError("Geometry is no quantity to plot against; use coordinates or distances.", "against")
     if order is None and column.dtype.kind == "M":
         return date2num(column.dt.tz_localize(None).to_numpy()), []
     if order is None and column.dtype.kind in "iuf":

@@ -44,9 +44,7 @@ def find_anchors(
     judged_on = np.where((~np.isnan(chosen)).sum(axis=1, keepdims=True) >= MIN_INPUTS, chosen, immobile)
     usable = ((~np.isnan(immobile)).sum(axis=1) >= MIN_INPUTS) & ~model.reference_range.outside(judged_on)
     if not usable.any():
-        raise GeoMLError(
-            f"No fresh sample can be used: each lacks two immobile elements or is unlike {model.label}.", "fresh"
-        )
+        raise GeoMLError(f"No fresh sample can be used: each has too few elements or is unlike {model.label}.", "fresh")
     if not usable.all():
         names = name_some(table["sample"][~usable].unique())
         warn(f"These fresh samples are not used, as they lack immobile elements or are unlike {model.label}: {names}.")
@@ -54,10 +52,7 @@ def find_anchors(
     fresh_suites, names = pd.factorize(_suite_labels(table, suite)[usable])
     rows_of_suite = [rows for rows in rows_by_label(fresh_suites) if fresh_suites[rows[0]] != NO_SUITE]
     if any(len(rows) > MAX_FRESH_PER_SUITE for rows in rows_of_suite):
-        raise GeoMLError(
-            f"A suite may have at most {MAX_FRESH_PER_SUITE} fresh samples; name a suite column, or choose fewer.",
-            "suite",
-        )
+        raise GeoMLError(f"Use at most {MAX_FRESH_PER_SUITE} fresh samples a suite; name a suite column.", "suite")
     labels = _suite_labels(samples, suite)
     suites = names.get_indexer(labels)
     if (suites == NO_SUITE).any():
@@ -69,9 +64,7 @@ def find_anchors(
 def _marks(samples: pd.DataFrame, fresh: Fresh) -> np.ndarray:
     marks = samples[find_column(samples, fresh, "fresh")] if isinstance(fresh, str) else pd.Series(fresh)
     if len(marks) != len(samples):
-        raise GeoMLError(
-            "Give the fresh samples as a table, the name of a column, or a True or False for each row.", "fresh"
-        )
+        raise GeoMLError("Give the fresh samples as a table, a column's name, or True or False for each row.", "fresh")
     if isinstance(fresh, pd.Series) and not fresh.index.equals(samples.index):
         raise GeoMLError("The series that marks the fresh samples must have the index of the table.", "fresh")
     words = _plain_text(marks).fillna("")
@@ -81,11 +74,9 @@ def _marks(samples: pd.DataFrame, fresh: Fresh) -> np.ndarray:
 
 
 def _suite_labels(table: pd.DataFrame, suite: str | None) -> pd.Series:
-    return (
-        pd.Series("", table.index, "string")
-        if suite is None
-        else _plain_text(table[find_column(table, suite, "suite")])
-    )
+    if suite is None:
+        return pd.Series("", table.index, "string")
+    return _plain_text(table[find_column(table, suite, "suite")])
 
 
 def _plain_text(values: pd.Series) -> pd.Series:

@@ -133,8 +133,6 @@ class PaperEstimator(Estimator):
             held_out.below[:, column], held_out.above[:, column] = model.margins[name] = [-low, high]
             model.regressors[name] = PaperRegressor.fit(known, truth, parameters)
         if not model.regressors:
-            raise GeoMLError(
-                f"Too few reference rocks have all of {', '.join(inputs)} for the paper's recipe.", "immobile"
-            )
+            raise GeoMLError(f"Too few rocks have all of {', '.join(inputs)} for the paper's recipe.", "immobile")
         model.outputs.extend([*model.regressors, *inputs])
         return model, held_out

@@ -72,11 +72,11 @@ def cluster_serpentine(
     >>> spots["serpentine_cluster"].cat.categories.tolist()
     ['L_1', 'L_2', 'H_1', 'H_2']
     """
-    _check_options(k, method, zeros)
+    check_choices("serpentine", method=method, zeros=zeros)
+    if k is not None and not (isinstance(k, Integral) and 1 <= k <= LARGEST_K):
+        raise GeoMLError(f"The number of clusters must be a whole number from 1 to {LARGEST_K}, not {k}.", "k")
     if clusters is not None and (k, method, zeros) != (None, "kmeans", "below_detection"):
-        raise GeoMLError(
-            "Saved clusters are applied as they were fitted, so k, method and zeros cannot be set.", "clusters"
-        )
+        raise GeoMLError("Saved clusters are applied as fitted, so k, method and zeros cannot be set.", "clusters")
     if save_clusters is not None:
         check_model_output(save_clusters)
     labels = None if class_column is None else read_labels(spots, class_column)
@@ -129,12 +129,6 @@ def cluster_serpentine(
             raise GeoMLError("There are too few spots to fit any clusters, so none can be saved.", "save_clusters")
         write_clusters(save_clusters, fitted)
     return with_results(results, added, clusters=run)
-
-
-def _check_options(k: int | None, method: str, zeros: str) -> None:
-    if k is not None and not (isinstance(k, Integral) and 1 <= k <= LARGEST_K):
-        raise GeoMLError(f"The number of clusters must be a whole number from 1 to {LARGEST_K}, not {k}.", "k")
-    check_choices("serpentine", method=method, zeros=zeros)
 
 
 def _classes(results: pd.DataFrame, labels: pd.Categorical | None) -> tuple[np.ndarray, np.ndarray]:

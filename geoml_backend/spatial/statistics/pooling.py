@@ -18,11 +18,9 @@ _MAX_ITERATIONS, _TOLERANCE = 40, 2e-4
 
 def suite_numbers(results: pd.DataFrame, suite: str | None) -> np.ndarray:
     """A number for each row's suite. Rows that name none form one suite, as all do when there is no column."""
-    return (
-        np.zeros(len(results), int)
-        if suite is None
-        else groups_of(results[find_column(results, suite, "suite")])[0] + 1
-    )
+    if suite is None:
+        return np.zeros(len(results), int)
+    return groups_of(results[find_column(results, suite, "suite")])[0] + 1
 
 
 @dataclass(frozen=True)

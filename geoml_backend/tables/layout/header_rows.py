@@ -8,15 +8,7 @@ from itertools import pairwise
 from geoml_backend.chemistry.units import MAJOR_ELEMENTS, is_element, split_units, unit_named
 from geoml_backend.tables.affixes import parse_headers
 from geoml_backend.tables.cells import BELOW, MISSING, NUMBER
-from geoml_backend.tables.headers import (
-    CONTENT,
-    OTHER,
-    is_limit,
-    is_not_content,
-    method_in,
-    parse_header,
-    plain_text,
-)
+from geoml_backend.tables.headers import CONTENT, OTHER, is_limit, is_not_content, method_in, parse_header, plain_text
 
 Rows = Sequence[Sequence[str]]
 

@@ -22,11 +22,7 @@ from geoml_backend.spatial.raster import Surface
 
 MAX_SAMPLES = 300_000
 # These need no key and no Referer, which a file on disk cannot send; OpenStreetMap's and CARTO's tiles do.
-_BASE_MAPS = {
-    "Light grey": "Esri.WorldGrayCanvas",
-    "Topography": "Esri.WorldTopoMap",
-    "Satellite": "Esri.WorldImagery",
-}
+_BASE_MAPS = {"Light grey": "Esri.WorldGrayCanvas", "Topography": "Esri.WorldTopoMap", "Satellite": "Esri.WorldImagery"}
 
 
 def web_map(
