@@ -34,7 +34,7 @@ class Form(QWidget):
         super().__init__()
         self._options = {option.name: option for option in options}
         self.widgets: dict[str, Any] = {}
-        usual, self.more = QWidget(), QgsCollapsibleGroupBoxBasic(more)
+        usual, self.more = QWidget(), QgsCollapsibleGroupBoxBasic(more, collapsed=True, scrollOnExpand=False)
         self._rows = QFormLayout(usual)
         self._rows.setContentsMargins(0, 0, 0, 0)
         advanced_rows = QFormLayout(self.more)
@@ -45,8 +45,8 @@ class Form(QWidget):
             self.widgets[option.name] = widget
             rows = advanced_rows if option.advanced or folded else self._rows
             rows.addRow(*([] if option.kind is Kind.SWITCH else [option.label]), widget)
-        self.more.setScrollOnExpand(False)
-        self.more.setCollapsed(True)
+        # QGIS folds the box only once it is shown; until then its rows would make every tab taller.
+        self.more.setMaximumHeight(self.fontMetrics().height())
         shown = [part for part, rows in ((usual, self._rows), (self.more, advanced_rows)) if rows.rowCount()]
         stack(self, *shown, margin=0)
         self.offer_all(Kind.COLUMN, [])
