@@ -1,5 +1,7 @@
 """Columns of labels, such as localities and suites, as groups of rows."""
 
+from unicodedata import normalize
+
 import numpy as np
 import pandas as pd
 
@@ -15,13 +17,11 @@ def locality_column(table: pd.DataFrame, name: str | None) -> str | None:
 
 
 def place_names(column: pd.Series) -> pd.Series:
-    """Names that differ only in case or spacing take their first spelling, and blank ones are missing."""
+    """Names that differ only in case, width or spacing take their first spelling, and blank ones are missing."""
     codes, names = pd.factorize(column)
     spelling: dict[str, str | None] = {"": None}
-    tidy = [
-        spelling.setdefault(" ".join(name.casefold().split()), name.strip()) if isinstance(name, str) else name
-        for name in names
-    ]
+    keys = {name: " ".join(normalize("NFKC", name).casefold().split()) for name in names if isinstance(name, str)}
+    tidy = [spelling.setdefault(keys[name], name.strip()) if name in keys else name for name in names]
     return pd.Series(np.array([*tidy, None], object)[codes], name=column.name, dtype=object)
 
 

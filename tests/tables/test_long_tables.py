@@ -102,3 +102,10 @@ def test_a_value_goes_with_its_own_unit_and_qualifier(read):
 def test_a_partial_digest_yields_to_a_total_one(read):
     text = "Sample,Element,Result,Unit,Method\nA,Zr,8,ppm,Aqua regia ICP-MS\nA,Zr,100,ppm,XRF\nA,Nb,4,ppm,XRF\n"
     assert read(text)[0]["Zr"].tolist() == [100]
+
+
+@pytest.mark.parametrize("second", ["-２１.５,119,glass", "-21.5,119,Glass ", "-21.50,119.0,glass"])
+def test_another_spelling_of_a_place_parts_no_sample(read, second):
+    text = f"Sample,Lat,Lon,Material,Element,Value\nA,-21.5,119,glass,Zr,100\nA,{second},Nb,4\n"
+    samples, _ = read(text)
+    assert (samples[["Zr", "Nb"]].to_numpy().tolist(), samples.geometry.y.tolist()) == ([[100, 4]], [-21.5])

@@ -15,6 +15,7 @@ from geoml_backend.results import AT_MOST
 from geoml_backend.tables.cells import MISSING, as_text, holds_numbers, read_cells, sides_of
 from geoml_backend.tables.columns import unique_names
 from geoml_backend.tables.formats.grid import MAX_COLUMNS, check_size
+from geoml_backend.tables.groups import place_names
 from geoml_backend.tables.headers import (
     CONTENT,
     is_limit,
@@ -158,6 +159,7 @@ def _keys(frame: pd.DataFrame, columns: list[str], sample: str | None) -> list[p
     named = [name for name in columns if parse_header(str(name)).role == "sample"]
     named.sort(key=lambda name: (name not in repeating, parse_header(str(name)).rank))
     places = [frame[name] for name in columns if locates(name) or parts_samples(name)]
+    places = [place_names(place).set_axis(frame.index).astype(place.dtype) for place in places]
     places += [frame["geometry"].to_wkb().rename("position")] if hasattr(frame, "crs") else []
     name = sample or next(iter(named or repeating[: not places]), None)
     if name is not None:  # a name or a position may be given on a sample's first row alone
