@@ -11,11 +11,12 @@ from geoml_backend.protolith.request import OK, OUTSIDE_REFERENCE, TOO_FEW_INPUT
 from geoml_backend.protolith.summary import summarize_calls
 from geoml_backend.protolith.transfer import mass_transfer
 from geoml_backend.results.columns import MASS_RATIO, PROTOLITH_STATUS
-from geoml_backend.results.record import provenance, record_of
+from geoml_backend.results.record import ProtolithRun, provenance, record_of
+from geoml_backend.tables.formats.opening import LAYER_SUFFIXES
 from geoml_backend.tables.reading import ReadingOptions, read_tables
 from geoml_backend.tables.writing.outputs import check_output, write_results
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".xls", ".xlsx", ".ods", ".gpkg", ".shp", ".geojson", ".json")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".xls", ".xlsx", ".ods", *LAYER_SUFFIXES)
 _HEADINGS = {"each_by_chance": "each by chance", "median_mobility": "median mobility"}
 
 
@@ -36,11 +37,10 @@ def run(
         )
     written = write_results(results, output)
     details = {"counts": counts, "protolith": provenance(results)["protolith"]}
-    return Report(_describe(results), written, details, written.layers)
+    return Report(_describe(results, step, counts), written, details, written.layers)
 
 
-def _describe(results: pd.DataFrame) -> str:
-    step, counts = record_of(results).protolith, results[PROTOLITH_STATUS].value_counts()
+def _describe(results: pd.DataFrame, step: ProtolithRun, counts: dict[Any, int]) -> str:
     against = f"anchored by {step.fresh:,} fresh samples" if step.fresh else "with no fresh samples to anchor it"
     ratios = results[MASS_RATIO].dropna()
     lines = [

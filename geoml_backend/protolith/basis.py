@@ -10,7 +10,8 @@ import pandas as pd
 from geoml_backend.catalog.naming import correction
 from geoml_backend.chemistry.elements import MAJOR_OXIDES
 from geoml_backend.errors import warn
-from geoml_backend.results import AT_LEAST, AT_MOST, CONTENT_LIMIT, column_numbers
+from geoml_backend.results import column_numbers
+from geoml_backend.results.columns import DETECTION_LIMIT, UPPER_LIMIT
 from geoml_backend.tables.standard import contents
 
 # Stand-ins (wt%) for minor oxides that were not analysed; the other five majors must be there.
@@ -37,8 +38,8 @@ class Basis:
         complete = np.ones(len(samples), bool)
         for oxide, values in zip(MAJOR_OXIDES, contents(samples, MAJOR_OXIDES).T, strict=True):
             total += np.nan_to_num(values)
-            absent = np.isnan(values) & np.isnan(column_numbers(samples, f"{oxide}_{CONTENT_LIMIT[AT_MOST]}"))
-            at_least = column_numbers(samples, f"{oxide}_{CONTENT_LIMIT[AT_LEAST]}")[absent]
+            absent = np.isnan(values) & np.isnan(column_numbers(samples, DETECTION_LIMIT.of(oxide)))
+            at_least = column_numbers(samples, UPPER_LIMIT.of(oxide))[absent]
             unanalysed[absent] += np.fmax(_TYPICAL_MINOR.get(oxide, 0), at_least)
             if oxide not in _TYPICAL_MINOR:
                 complete &= ~absent

@@ -25,9 +25,8 @@ def group_problems(
     logs: np.ndarray, settings: np.ndarray, suites: np.ndarray, fresh_of_suite: list[np.ndarray]
 ) -> Iterator[Problems]:
     """Cover every row. Rows are repeated to fill a batch's shape."""
-    labels = np.unique(np.column_stack([suites, patterns_of(logs)[1], settings]), axis=0, return_inverse=True)[
-        1
-    ].ravel()
+    kinds = np.column_stack([suites, patterns_of(logs)[1], settings])
+    labels = np.unique(kinds, axis=0, return_inverse=True)[1].ravel()
     batches = defaultdict(list)
     for rows in rows_by_label(labels):
         fresh = fresh_of_suite[suites[rows[0]]]

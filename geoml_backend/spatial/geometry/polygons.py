@@ -12,6 +12,7 @@ from geoml_backend.errors import GeoMLError, name_some, warn
 from geoml_backend.files import FilePath
 from geoml_backend.spatial.geometry.globe import cut_at_antimeridian, to_degrees, transformer
 from geoml_backend.tables.formats.layers import describe_layers, read_layer
+from geoml_backend.tables.formats.opening import LAYER_SUFFIXES
 from geoml_backend.tables.formats.stamp import STAMP_NAME
 
 Polygons: TypeAlias = gpd.GeoDataFrame | gpd.GeoSeries | FilePath
@@ -20,7 +21,7 @@ Polygons: TypeAlias = gpd.GeoDataFrame | gpd.GeoSeries | FilePath
 def read_polygons(file: FilePath, layer: str | None = None) -> gpd.GeoDataFrame:
     """The polygon layer of a file; `layer` chooses among several."""
     path = Path(file).expanduser()
-    if not path.is_file() or path.suffix.lower() not in (".gpkg", ".shp", ".geojson", ".json"):
+    if not path.is_file() or path.suffix.lower() not in LAYER_SUFFIXES:
         raise GeoMLError(f"{path} does not exist, or is not a GeoPackage, shapefile or GeoJSON file.", "polygons")
     kinds = {name: str(info["geometry_type"]) for name, info in describe_layers(path).items()}
     layers = [name for name, kind in kinds.items() if "Polygon" in kind or kind == "Unknown"]

@@ -116,12 +116,10 @@ def read_layer(path: Path, name: str, encoding: str | None = None) -> tuple[pd.D
         elif is_json and shapes is not None:
             shapes = _in_own_system(shapes, stamp)
         frame = table.to_pandas()
-    if stamp:
+    if stamp and is_json:
         # GeoJSON has no types, so a column without values comes back as text.
-        empty = [
-            field for field in table.column_names if table[field].null_count == len(table) and field not in stamp.text
-        ]
-        frame = frame.astype(dict.fromkeys(empty, float)) if is_json else frame
+        empty = [field for field in frame if table[field].null_count == len(table) and field not in stamp.text]
+        frame = frame.astype(dict.fromkeys(empty, float))
     if shapes is None:
         return frame, stamp
     return gpd.GeoDataFrame(frame.rename(columns={"geometry": "geometry_as_given"}), geometry=shapes), stamp

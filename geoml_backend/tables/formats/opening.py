@@ -25,7 +25,7 @@ from geoml_backend.tables.layout.long_tables import pivot
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Version 1 of the result format did not mark its rows as read, but only rows that had been have these columns.
 _MARKS_OF_VERSION_1 = frozenset({UNCERTAINTY, PROTOLITH_STATUS, SERPENTINE_STATUS})
-_LAYER_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json")
+LAYER_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json")
 
 
 @dataclass
@@ -49,7 +49,7 @@ def open_table(path: FilePath, part: str | int | None, known: Mapping[str, str],
             signature = stream.read(4)
         if not signature:
             raise GeoMLError(f"{path} is empty.")
-        if path.suffix.lower() in _LAYER_SUFFIXES:
+        if path.suffix.lower() in LAYER_SUFFIXES:
             opened = _open_layer(path, part, encoding)
         else:
             check_size(str(path), path.stat().st_size, MAX_BYTES, "bytes")

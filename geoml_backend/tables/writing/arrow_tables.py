@@ -34,6 +34,11 @@ def is_on_earth(shapes: gpd.array.GeometryArray) -> bool:
     return shapes.crs is not None and shapes.crs.geodetic_crs is not None
 
 
+def as_wkt(shapes: gpd.array.GeometryArray) -> pa.Array:
+    """With every digit of the coordinates."""
+    return pa.array(gpd.array.to_wkt(shapes, rounding_precision=-1), pa.string())
+
+
 def is_text(column: pa.ChunkedArray) -> bool:
     return pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
 

@@ -13,7 +13,7 @@ from geoml_backend.tables.columns import free_name
 from geoml_backend.tables.formats.stamp import FORMULA, STAMP_NAME
 from geoml_backend.tables.headers import AS_GIVEN, parse_header
 from geoml_backend.tables.positions.locating import CRS_COLUMN, WGS84
-from geoml_backend.tables.writing.arrow_tables import Output, is_on_earth, is_text
+from geoml_backend.tables.writing.arrow_tables import Output, as_wkt, is_on_earth, is_text
 
 
 def write_csv(path: Path, output: Output) -> None:
@@ -49,7 +49,7 @@ def with_position_columns(output: Output) -> pa.Table:
         if not (_is_given(table, "latitude", y) and _is_given(table, "longitude", x)):
             added = {"latitude": pa.array(y, from_pandas=True), "longitude": pa.array(x, from_pandas=True)}
     if not are_points or shapes.crs != WGS84 or shapes.has_z.any():
-        added["geometry"] = pa.array(shapely.to_wkt(np.asarray(shapes), rounding_precision=-1), pa.string())
+        added["geometry"] = as_wkt(shapes)
         if shapes.crs is not None:
             crs = shapes.crs.to_string()
             added[CRS_COLUMN] = pa.repeat(crs, len(table)) if len(crs) < 30 else _in_first_row(crs, len(table))

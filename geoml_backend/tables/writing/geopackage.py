@@ -15,7 +15,7 @@ from geoml_backend.files import scratch_beside
 from geoml_backend.tables.formats.stamp import MAIN, STAMP_NAME, VERSION_1_TABLES, Stamp, known_stamp
 from geoml_backend.tables.writing.arrow_tables import Output
 from geoml_backend.tables.writing.geopackage_sql import copy_layers, drop_layer, object_names
-from geoml_backend.tables.writing.layer_output import DISK_FAILURE, write_geopackage_layer
+from geoml_backend.tables.writing.layer_output import DISK_FAILURE, write_layer
 
 BUSY_SECONDS = 30
 
@@ -146,7 +146,7 @@ def _write_new(scratch: Path, tables: dict[str, Output], names: dict[str, str]) 
     now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
     for table, output in tables.items():
         stamp = replace(output.stamp, name=names[table], written=now, part_of=None if table == MAIN else names[MAIN])
-        write_geopackage_layer(scratch, names[table], replace(output, stamp=stamp))
+        write_layer(scratch, names[table], replace(output, stamp=stamp), "GPKG")
     try:
         with closing(sqlite3.connect(scratch)) as database, database:
             database.execute("PRAGMA synchronous = OFF")

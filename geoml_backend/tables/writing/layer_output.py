@@ -18,16 +18,12 @@ from geoml_backend.tables.columns import free_name
 from geoml_backend.tables.formats.gdal_paths import gdal_path
 from geoml_backend.tables.formats.stamp import STAMP_NAME
 from geoml_backend.tables.positions.locating import WGS84
-from geoml_backend.tables.writing.arrow_tables import Output, is_on_earth, names_apart_from_case
+from geoml_backend.tables.writing.arrow_tables import Output, as_wkt, is_on_earth, names_apart_from_case
 
 _MAX_FIELDS = 1990  # SQLite allows 2,000 columns
 _GEOJSON_OPTIONS = {"RFC7946": "YES", "SIGNIFICANT_FIGURES": "17", "COORDINATE_PRECISION": "17"}
 DISK_FAILURE = "the disk is full or failing"
 _FAILED_STEP = r"(?i)sqlite|disk|commit|transaction|cannot write|failed to (execute|prepare)"
-
-
-def write_geopackage_layer(path: Path, name: str, output: Output) -> None:
-    _write_layer(path, name, output, "GPKG")
 
 
 def write_geojson(path: Path, output: Output) -> None:
@@ -39,9 +35,7 @@ def write_geojson(path: Path, output: Output) -> None:
     if shapes is None or not is_on_earth(shapes):
         if shapes is not None and is_placed:
             stamp = replace(stamp, wkt_column=free_name("wkt", [name.lower() for name in table.column_names]))
-            table = table.append_column(
-                stamp.wkt_column, pa.array(shapely.to_wkt(np.asarray(shapes), rounding_precision=-1), pa.string())
-            )
+            table = table.append_column(stamp.wkt_column, as_wkt(shapes))
             warn(
                 "GeoJSON holds only degrees, and these coordinates have no place on the Earth, so they are kept as "
                 f"text in '{stamp.wkt_column}'; give their coordinate system to have them on a map."
@@ -52,14 +46,14 @@ def write_geojson(path: Path, output: Output) -> None:
         west, south, east, north = shapes.bounds.T
         shapes, is_worldwide = shapes.copy(), (east - west > 270) & (north - south >= 45)
         shapes[is_worldwide] = shapes[is_worldwide].segmentize(180)
-    _write_layer(path, stamp.name or path.stem, Output(table, shapes, stamp), "GeoJSON")
+    write_layer(path, stamp.name or path.stem, Output(table, shapes, stamp), "GeoJSON")
     with path.open("rb") as stream:  # GDAL does not tell if its last writes fail
         stream.seek(max(stream.seek(0, os.SEEK_END) - 20, 0))
         if stream.read().split()[-2:] != [b"]", b"}"]:
             raise OSError(DISK_FAILURE)
 
 
-def _write_layer(path: Path, name: str, output: Output, driver: str) -> None:
+def write_layer(path: Path, name: str, output: Output, driver: str) -> None:
     table = output.table
     if driver == "GPKG" and table.num_columns > _MAX_FIELDS:
         raise GeoMLError(f"A GeoPackage holds up to {_MAX_FIELDS:,} columns; write these {table.num_columns:,} as CSV.")

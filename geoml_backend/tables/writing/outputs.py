@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from geoml_backend.catalog.declarations import TABLE_FORMATS
 from geoml_backend.errors import GeoMLError
 from geoml_backend.files import FilePath, check_replaceable, check_writable
 from geoml_backend.results.record import provenance
@@ -17,7 +18,7 @@ from geoml_backend.tables.writing.arrow_tables import Output, attribute_table, t
 from geoml_backend.tables.writing.flat_output import write_csv
 from geoml_backend.tables.writing.side_tables import check_side_tables, write_files
 
-FORMATS = (".gpkg", ".geojson", ".csv", ".xlsx")
+FORMATS = tuple(f".{name}" for name in TABLE_FORMATS)
 
 
 class Written(dict[str, str]):

@@ -47,8 +47,7 @@ def check_workbook(path: Path, names: Collection[str], is_same: Callable[[Stamp]
     raise GeoMLError(f"{path} {reason}, so it is kept; write to a new workbook, and copy the sheets across in Excel.")
 
 
-def write_workbook(path: Path, tables: dict[str, Output], main_sheet: str) -> dict[str, str]:
-    """Gives the name of each table's sheet."""
+def write_workbook(path: Path, tables: dict[str, Output], main_sheet: str) -> None:
     names = {table: _sheet_name(main_sheet if table == MAIN else table) for table in tables}
     if len({name.lower() for name in (*names.values(), STAMP_NAME)}) <= len(names):
         raise GeoMLError(f"The sheets {name_some(names.values())} need names that differ in their first 31 characters.")
@@ -75,7 +74,6 @@ def write_workbook(path: Path, tables: dict[str, Output], main_sheet: str) -> di
             archive.comment = _seal_of(archive)
         scratch.write_bytes(packed.getvalue())
         check_workbook(path, names.values(), lambda found: found.analysis == stamp.analysis)
-    return names
 
 
 def _add_sheet(book: xlsxwriter.Workbook, name: str, table: pa.Table) -> None:
