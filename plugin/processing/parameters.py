@@ -27,6 +27,7 @@ from ..catalog import LISTS, Analysis, Kind, Option
 from ..layers.tables import LayerTable, crs_text
 
 INPUT = "INPUT"
+_DECIMAL = QgsProcessingParameterNumber.Type.Double
 
 
 def file_filter(analysis: Analysis) -> str:
@@ -45,9 +46,10 @@ def parameter_for(option: Option) -> Any:
         parameter = QgsProcessingParameterEnum(name, label, list(option.choices), defaultValue=0)
     elif option.kind is Kind.SWITCH:
         parameter = QgsProcessingParameterBoolean(name, label, defaultValue=False)
-    elif option.kind in (Kind.KILOMETRES, Kind.NUMBER):
-        decimal, label = QgsProcessingParameterNumber.Type.Double, label + " (km)" * (option.kind is Kind.KILOMETRES)
-        parameter = QgsProcessingParameterNumber(name, label, decimal, optional=optional)
+    elif option.kind is Kind.KILOMETRES:
+        parameter = QgsProcessingParameterNumber(name, f"{label} (km)", _DECIMAL, optional=optional, minValue=0)
+    elif option.kind is Kind.NUMBER:
+        parameter = QgsProcessingParameterNumber(name, label, _DECIMAL, optional=optional)
     elif option.kind is Kind.COUNT:
         parameter = QgsProcessingParameterNumber(name, label, optional=optional, minValue=1)
     elif option.kind is Kind.CRS:
